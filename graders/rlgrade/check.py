@@ -76,6 +76,7 @@ class Check:
     weight: float = 1
     gated: bool = False  # Counts only if the name's earlier checks pass.
     leaderboard: str = ""
+    too_good: float | None = None  # A figure below this goes to staff, not to the leaderboard.
     hint: str = ""  # Where to look, if the name's other checks pass.
 
     @property

@@ -51,6 +51,7 @@ class Report:
     notes: list[str] = field(default_factory=list)  # About the submission as a whole.
     leaderboard: dict[str, float] = field(default_factory=dict)
     seconds: float = 0.0
+    flags: list[str] = field(default_factory=list)  # What staff should look at, a line each.
 
     @property
     def score(self) -> float:
