@@ -75,7 +75,7 @@ def _parse(table: dict[str, Any]) -> Settings:
     if table.get("visibility", "visible") not in VISIBILITIES:
         raise ValueError(f"visibility must be one of {', '.join(VISIBILITIES)}.")
     if "seed" in table and not (
-        isinstance(table["seed"], str) and len(table["seed"]) >= MIN_SEED_LENGTH
+        isinstance(table["seed"], str) and len(table["seed"].strip()) >= MIN_SEED_LENGTH
     ):
         raise ValueError(f"seed must be text in quotes, of {MIN_SEED_LENGTH} characters or more.")
     return Settings(

@@ -6,6 +6,7 @@ import hashlib
 import json
 import os
 import shutil
+import string
 import subprocess
 import threading
 import time
@@ -20,6 +21,7 @@ from rlgrade.errors import CommandError
 from rlgrade.key import Section, file_name
 from rlgrade.layout import PACKAGE, REFERENCE, TORCH_PARTS
 from rlgrade.run.launch import python
+from rlgrade.settings import MIN_SEED_LENGTH
 from rlgrade.text import listing
 
 CACHE = platformdirs.user_cache_path("rlgrade")
@@ -31,15 +33,34 @@ def secret_seed(configured: str) -> str:
     """Return the course's own seed, or else this user's, which is drawn once."""
     if configured:
         return configured
-    if not SEED_FILE.exists():
-        SEED_FILE.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        draft = SEED_FILE.with_name(f"seed-{os.getpid()}")
-        draft.touch(mode=0o600)
-        draft.write_text(os.urandom(16).hex())
-        with contextlib.suppress(FileExistsError):  # Another command was first.
-            os.link(draft, SEED_FILE)
-        draft.unlink()
-    return SEED_FILE.read_text().strip()
+    if not _stored_seed():  # A crash or a full disk may have left the file empty.
+        _draw_seed()
+    seed = _stored_seed()
+    if len(seed) < MIN_SEED_LENGTH:
+        raise CommandError(
+            f"The secret seed in {SEED_FILE} has fewer than {MIN_SEED_LENGTH} characters, and could"
+            " be guessed. Put a longer one there, or delete the file to have one drawn."
+        )
+    return seed
+
+
+def _stored_seed() -> str:
+    try:
+        return SEED_FILE.read_text("utf-8-sig").strip(string.whitespace + "\0")
+    except FileNotFoundError:
+        return ""
+    except UnicodeError:
+        raise CommandError(f"The secret seed in {SEED_FILE} is not UTF-8 text.") from None
+
+
+def _draw_seed() -> None:
+    from filelock import FileLock
+
+    SEED_FILE.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with FileLock(SEED_FILE.with_suffix(".lock")):
+        if not _stored_seed():  # Or else another command was first.
+            SEED_FILE.touch(mode=0o600)
+            SEED_FILE.write_text(os.urandom(16).hex())
 
 
 def digest(paths: Iterable[Path]) -> str:

@@ -14,12 +14,15 @@ from rlgrade.layout import PACKAGE, PARTS, REFERENCE, ROOT
 from rlgrade.selection import given_files
 from rlgrade.settings import Settings
 from rlgrade.staff.template import template_files
+from rlgrade.staff.versions import constraints
 from rlgrade.text import listing
 
 Files = dict[str, bytes]  # By their paths in a zip.
 
 SECTIONS: tuple[Section, ...] = ("hints", "visible", "hidden")  # Making hints makes them all.
-STAFF_ONLY = ("jinja2", "platformdirs", "pyseccomp", "pytest-timeout", "pyyaml", "tomli-w")
+STAFF_ONLY = (
+    "filelock jinja2 packaging platformdirs pyseccomp pytest-timeout pyyaml tomli-w".split()
+)
 DATA_FOLDERS = ("reference", "student_template")  # An installed package has these inside it.
 SCRIPTS = Path(__file__).with_name("templates")
 PART_HEADING = re.compile(rf"## .*\b({'|'.join(PARTS)})\.py\b")
@@ -50,6 +53,7 @@ def autograder_files(settings: Settings, key: Key) -> Files:
         # Reading them as text undoes the line ends of a Windows clone, which bash cannot run.
         **{name: (SCRIPTS / name).read_text("utf-8").encode() for name in scripts},
         "requirements.txt": _requirements(),
+        "constraints.txt": constraints(_requirements().decode().splitlines()).encode(),
         **_under("rlgrade", _tree(PACKAGE, without=DATA_FOLDERS)),
         **_under("rlgrade/reference", _tree(REFERENCE)),
         **_under("rlgrade/student_template", template),

@@ -16,13 +16,24 @@ apt-get install --yes --no-install-recommends python3-venv libseccomp2
 python3 -m venv "$venv"
 install() { "$venv/bin/python" -m pip install --no-cache-dir "$@"; }
 install --upgrade pip
+# These are the versions that the zip was built with, or the nearest that this Python can run.
+pinned() { install --constraint "$source/constraints.txt" "$@"; }
 # PyPI's torch for Linux brings gigabytes of CUDA. What torch needs comes from PyPI, below.
-install --no-deps --index-url "${RLGRADE_TORCH_INDEX:-https://download.pytorch.org/whl/cpu}" torch
-install --requirement "$source/requirements.txt"
+pinned --no-deps --index-url "${RLGRADE_TORCH_INDEX:-https://download.pytorch.org/whl/cpu}" torch
+pinned --requirement "$source/requirements.txt"
 
 # Each submission gets a fresh container, which would otherwise compile the grader again.
 "$venv/bin/python" -m compileall -q "$source/rlgrade"
 
-# If the grader cannot run here, fail now, while the instructor is watching.
+# If right code would lose points here, fail now, while the instructor is watching.
 cd "$source"
-"$venv/bin/python" -m rlgrade grade rlgrade/reference --jobs 1
+trial=$(mktemp --directory)
+trap 'rm -r "$trial"' EXIT
+"$venv/bin/python" -m rlgrade grade rlgrade/reference --jobs 1 --json "$trial/results.json"
+"$venv/bin/python" - "$trial/results.json" <<'PYTHON'
+import json, sys
+
+tests = json.load(open(sys.argv[1], encoding="utf-8"))["tests"]
+if not tests or any(test["extra_data"]["status"] != "passed" for test in tests):
+    sys.exit("Error: the reference does not get full marks on this image, so no student could.")
+PYTHON
