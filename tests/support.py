@@ -20,6 +20,11 @@ def rlgrade(*args, cwd=None, **options):
     return subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8", **options)
 
 
+def run_pytest(folder, *args):
+    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", *args]
+    return subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8").stdout
+
+
 def copy_of(folder, tmp_path, name="submission"):
     ignored = shutil.ignore_patterns("mistakes", "handout", "__pycache__")
     return Path(shutil.copytree(folder, tmp_path / name, ignore=ignored))

@@ -3,11 +3,7 @@
 import pytest
 
 from rlgrade.checks import NAMES
-from rlgrade.grading import Grading
-from rlgrade.run.launch import Launcher
 from rlgrade.settings import Settings
-from rlgrade.student import home_rig
-from rlgrade.submission import read_submission
 from rlgrade.trials import HANGS_FORGIVEN, IMPATIENCE
 from support import REFERENCE, append, config, copy_of, edit, graded, losers, output_of, prepend
 
@@ -89,29 +85,6 @@ def test_prints_are_shown_beside_the_failure_as_text(folder):
     assert not any(line.startswith("Likely cause: forged") for line in output.splitlines())
 
 
-@pytest.mark.parametrize(
-    ("code", "cause"),
-    [
-        ("def broken(:", "syntax error"),
-        ("import time\ntime.sleep(1000)", "slow code runs when the file is imported"),
-        (
-            "TRAINED = [utility([1], 1) for _ in iter(int, 1)][:1] if 0 else sum(iter(int, 1))",
-            "slow",
-        ),
-        ("import gymnasium_that_is_not_there", "a module is missing"),
-        ("import os\nos._exit(3)", "os._exit()"),
-        ("print(1 / 0)", "divides"),
-    ],
-)
-def test_a_file_that_does_not_import_costs_only_its_own_names(code, cause, folder, tmp_path):
-    append(folder, "rollouts.py", code)
-    only = [*ONLY, "--only", "q_learning", "--only", "estimators.baseline_gradient"]
-    results = graded(folder, *only, *config(tmp_path, "call_seconds = 1"))
-    assert losers(results) == {name for name in NAMES if name.startswith("rollouts.")}
-    assert cause in output_of(results, "rollouts.utility")
-    assert "rollouts.py, which does not import" in output_of(results, "q_learning.Sarsa")
-
-
 def test_a_missing_file_costs_only_its_own_names(folder):
     (folder / "rollouts.py").unlink()
     results = graded(folder)
@@ -164,20 +137,11 @@ def test_the_deadline_keeps_the_points_earned_and_says_what_was_not_run(folder, 
     assert "Not run in full: rollouts.rollout" in results["output"]
 
 
-def test_workers_that_are_not_forked_give_the_same_verdicts(folder):
+def test_workers_that_are_not_forked_give_the_same_verdicts(folder, tmp_path, monkeypatch):
+    monkeypatch.setenv("RLGRADE_FORK", "0")
     prepend(folder, "rollouts.utility", "import os; os._exit(4)")
     prepend(folder, "rollouts.trajectory_probability", "while True: pass")
-    settings, names = Settings(call_seconds=1), [n for n in NAMES if n.startswith("rollouts.")]
-    with Launcher(fork=False) as launcher:
-        grading = Grading(home_rig(launcher, settings), read_submission(folder), settings)
-        grading.run(names)
-    details = {
-        result.name: result.detail for result in grading.report(names).results if not result.passed
-    }
-    assert set(details) == {
-        "rollouts.utility",
-        "rollouts.simulate",
-        "rollouts.trajectory_probability",
-    }
-    assert "exit code 4" in details["rollouts.utility"]
-    assert "timed out" in details["rollouts.trajectory_probability"]
+    results = graded(folder, *ONLY, *config(tmp_path, "call_seconds = 1"))
+    assert losers(results) == {"rollouts.utility", "rollouts.trajectory_probability"}
+    assert "exit code 4" in output_of(results, "rollouts.utility")
+    assert "timed out" in output_of(results, "rollouts.trajectory_probability")

@@ -1,9 +1,11 @@
 """`rlgrade build`: what the two zips hold, that they work, and that secrets stay out."""
 
 import ast
+import importlib.metadata
 import json
 import os
 import pickle
+import platform
 import shutil
 import signal
 import subprocess
@@ -11,6 +13,7 @@ import sys
 import zipfile
 
 import pytest
+from packaging.requirements import Requirement
 
 from environments import venv_with
 from rlgrade.key import open_key
@@ -175,6 +178,7 @@ def test_check_needs_nothing_that_windows_lacks(handout, home_python):
         "import os, signal, socket, sys\n"
         # These pick their own system's ways as they load.
         "import click, numpy.random, psutil, subprocess, tempfile, unittest, zipfile\n"
+        "import ctypes, multiprocessing, sysconfig; sysconfig.get_paths()\n"
         "sys.platform = 'win32'\n"
         "sys.modules.update(dict.fromkeys(['resource', 'fcntl', 'pwd', 'grp', 'termios']))\n"
         "del os.fork, os.setsid, os.killpg, os.geteuid, os.sched_getaffinity\n"
@@ -240,6 +244,54 @@ def test_run_autograder_writes_results_unless_the_grader_fails(built, tmp_path):
     (home / "source/rlgrade/bundle/envs.hidden.pickle").write_bytes(b"")
     assert run("bash", "-c", script, cwd=home).returncode == 2
     assert not path.exists()
+
+
+def test_the_autograder_pins_the_versions_that_it_was_built_with(built):
+    lines = contents(built / "autograder.zip")["constraints.txt"].decode().splitlines()
+    wanted = [Requirement(line) for line in lines]
+
+    def allowed(name, python):
+        found = [each for each in wanted if each.name == name]
+        here = [
+            r for r in found if not r.marker or r.marker.evaluate({"python_full_version": python})
+        ]
+        return {str(each.specifier) for each in here}
+
+    for name in ("numpy", "torch", "sympy", "click"):  # sympy comes with torch.
+        version = importlib.metadata.version(name).partition("+")[0]
+        assert allowed(name, platform.python_version()) == {f"=={version}", f"<={version}"}
+        assert allowed(name, "3.6.0") == {f"<={version}"}
+
+
+# Stands in for apt-get, and for python3 making an environment whose pip only keeps a log.
+FAKE_PYTHON = """#!/bin/bash
+if [[ $2 == venv ]]; then mkdir -p "$3/bin"; cp "$0" "$3/bin/python"
+elif [[ $2 == pip ]]; then echo "$@" >> {log}
+else exec {python} "$@"
+fi
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux.")
+def test_setup_fails_unless_the_reference_gets_full_marks(built, tmp_path):
+    """The real script, with its paths moved and nothing installed. clean_root.py installs."""
+    source, log = tmp_path / "source", tmp_path / "log"
+    shutil.unpack_archive(built / "autograder.zip", source)
+    script = (source / "setup.sh").read_text().replace("/autograder", str(tmp_path))
+    script = script.replace("/opt/rlgrade", str(tmp_path / "venv"))
+    for name, text in [("apt-get", "#!/bin/bash"), ("python3", FAKE_PYTHON)]:
+        (tmp_path / name).write_text(text.format(log=log, python=sys.executable))
+        (tmp_path / name).chmod(0o755)
+    script = f"PATH={tmp_path}:$PATH\n{script}"
+
+    done = run("bash", "-c", script, cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    _, *installs = log.read_text().splitlines()  # The first is of pip itself.
+    assert len(installs) == 2 and all(f"{source}/constraints.txt" in line for line in installs)
+
+    edit(source, "rlgrade/reference/envs.py", "2 * state > self", "2 * state >= self")
+    done = run("bash", "-c", script, cwd=tmp_path)
+    assert done.returncode == 1 and "does not get full marks" in done.stderr
 
 
 def hidden_key():

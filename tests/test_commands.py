@@ -26,6 +26,7 @@ from support import (
     losers,
     prepend,
     rlgrade,
+    run_pytest,
 )
 
 
@@ -103,11 +104,6 @@ def test_debug_lets_a_debugger_in_and_a_forgotten_breakpoint_costs_nothing(folde
     )
     assert done.returncode == 1
     assert "(Pdb) ('seen', 1)" in done.stdout and "It returned" in done.stdout
-
-
-def run_pytest(folder, *args):
-    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", *args]
-    return subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8").stdout
 
 
 @pytest.mark.parametrize("with_test_file", [True, False])

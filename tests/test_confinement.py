@@ -13,6 +13,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from pathlib import Path
 
@@ -32,6 +33,8 @@ NOBODY = 65534
 CONFINED = ["Landlock", "Landlock, not root", "no Landlock"]
 MODES = [*CONFINED, "--no-sandbox"]
 IS_ROOT = os.geteuid() == 0
+# The rules would refuse most of these first, and it is the walls that are on trial.
+PAST_THE_RULES = "import sys; sys.modules['rlgrade.run.rules'].enforced = False"
 
 
 class Site:
@@ -56,6 +59,7 @@ class Site:
         shutil.rmtree(self.home / "class/own", ignore_errors=True)
         own = copy_of(REFERENCE, self.home, "class/own")
         prepend(own, "envs.FlakyTramMDP", code)
+        append(own, "envs.py", PAST_THE_RULES)
         for path in [self.home, self.temp, *self.home.rglob("*")] if self.user else []:
             os.chown(path, self.user, self.user)
         command = [self.python, "-m", "rlgrade", "grade", own, "--only", "envs.FlakyTramMDP"]
@@ -193,6 +197,70 @@ def test_listeners_cannot_be_reached(site):
         )
         reached = select.select([tcp, udp], [], [], 0)[0]
         assert len(reached) == (0 if site.mode in CONFINED else 2)
+
+
+def drain(listener, arrived):
+    with contextlib.suppress(OSError):
+        while True:
+            arrived.append(listener.recv(10))
+
+
+def test_a_pair_of_sockets_reaches_no_other(site, public):
+    path = str(public / f"listener {site.mode}")
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as listener:
+        listener.bind(path)
+        os.chmod(path, 0o777)
+        threading.Thread(target=drain, args=[listener, arrived := []], daemon=True).start()
+        send = "socket.socketpair(socket.AF_UNIX, socket.{})[0].sendto(b'hello', {!r})".format
+        expect(site, datagram=send("SOCK_DGRAM", path), raw=send("SOCK_RAW", path))
+        assert bool(arrived) == (site.mode not in CONFINED)
+
+
+# Puts a file of the test's own among the libraries, and has the kernel seem an older one.
+OLDER_LANDLOCK = """
+from rlgrade import cli
+from rlgrade.run import reach
+from rlgrade.staff import walls
+reach.SYSTEM.append({library!r})
+walls.landlock_version = lambda: {version}
+cli.main()
+"""
+EMPTY = """
+import contextlib, ctypes, os, struct
+for path in {paths!r}:
+    for mode in range(4):
+        with contextlib.suppress(OSError):
+            os.close(os.open(path, mode | os.O_TRUNC))
+    how = struct.pack("QQQ", os.O_TRUNC, 0, 0)
+    ctypes.CDLL(None).syscall(437, -100, path.encode(), how, ctypes.c_size_t(24))  # openat2
+"""
+
+
+@pytest.mark.parametrize("seccomp", [True, False], ids=["seccomp", "no seccomp"])
+@pytest.mark.parametrize("version", [1, 2, 3])
+def test_no_version_of_landlock_lets_a_file_be_emptied(version, seccomp, public, tmp_path):
+    if landlock_version() < version:
+        pytest.skip("This kernel's Landlock is older.")
+    files = [public / f"{kind} {version} {seccomp}" for kind in ("library", "private")]
+    for file in files:
+        file.write_text("whole")
+        file.chmod(0o666)
+    folder = copy_of(REFERENCE, tmp_path)
+    prepend(folder, "envs.FlakyTramMDP", EMPTY.format(paths=list(map(str, files))))
+    append(folder, "envs.py", PAST_THE_RULES)
+    if not seccomp:
+        (tmp_path / "pyseccomp.py").write_text("raise RuntimeError('Unable to find libseccomp')")
+    script = OLDER_LANDLOCK.format(library=str(files[0]), version=version)
+    command = [sys.executable, "-c", script, "grade", folder, "--only", "envs.FlakyTramMDP"]
+    env = os.environ | {"PYTHONPATH": str(tmp_path)}
+    done = subprocess.run(command, env=env, capture_output=True, encoding="utf-8")
+    assert [file.read_text() for file in files] == ["whole", "whole"]
+    if seccomp or version == 3:
+        assert done.returncode == 0 and "Score: 4 / 4" in done.stdout, done.stderr
+    else:
+        assert done.returncode == 2 and "could write staff files" in done.stderr
+    assert subprocess.run([*command, "--no-sandbox"], env=env, capture_output=True).returncode == 0
+    assert [file.read_text() for file in files] == ["", ""]
 
 
 def test_grader_cannot_be_ended(site):

@@ -22,8 +22,8 @@ from rlgrade.staff.diff.shrink import count_steps, shorter
 from rlgrade.staff.diff.survey import survey
 from rlgrade.staff.diff.terminal import as_text
 from rlgrade.staff.grader import open_grader
-from rlgrade.staff.lending import reference_uses
 from rlgrade.staff.pages import render
+from rlgrade.staff.patching import reference_uses
 from rlgrade.submission import Submission, read_submission
 from support import REFERENCE, SOLUTIONS, TEMPLATE, copy_of, edit, prepend, rlgrade
 
@@ -308,7 +308,7 @@ def test_a_file_that_does_not_import_is_shown_once(grader, folder):
     (folder / "envs.py").unlink()
     found = diff_of(grader, folder, "envs", "rollouts", "q_learning")
     assert [each.name for each in found.findings] == ["envs.py", "rollouts.py"]
-    assert found.others == ["Differs only because of rollouts.py: all of q_learning.py."]
+    assert found.others == ["Differs only because of rollouts.py: q_learning.MonteCarlo."]
     assert "SyntaxError" in as_text(found) and len(as_text(found).split("\n")) < 30
 
 

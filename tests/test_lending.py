@@ -186,8 +186,105 @@ def test_how_much_a_run_on_lent_code_prints_is_not_reported(folder):
 
 
 def test_a_mistake_in_a_private_helper_costs_the_names_that_use_it(folder):
-    edit(folder, "q_learning.py", "< self.epsilon", "> self.epsilon")
-    assert len(losers(graded(folder, "--only", "q_learning"))) == 3
+    append(folder, "rollouts.py", "def _tidy(rewards): return rewards[1:]")
+    for name in ("rollouts.utility", "rollouts.returns_to_go"):
+        prepend(folder, name, "rewards = _tidy(rewards)")
+    assert len(losers(graded(folder, "--only", "rollouts"))) == 2
+
+
+SWEEPS = """
+    V = np.zeros(len(pi))
+    while True:
+        Q = model.R + model.discount * model.P @ V
+        old, V = V, (pi * Q).sum(axis=1)
+        if np.abs(V - old).max() < 1e-5:
+            return V, model.R + model.discount * model.P @ V
+"""
+ADVANTAGES = """
+    pi = policy_probs(theta)
+    V, Q = evaluate_policy(model, pi)
+    return discounted_visits(model, pi)[:, None] * pi * (Q - V[:, None])
+"""
+
+
+def test_right_code_does_not_pay_for_an_error_within_the_tolerance(folder):
+    prepend(folder, "planning.evaluate_policy", SWEEPS)
+    prepend(folder, "gradients.policy_gradient", ADVANTAGES)
+    only = "--only", "evaluate_policy", "--only", "policy_gradient"
+    at_home = graded(folder, *only, command="check")
+    assert losers(at_home) == {"gradients.policy_gradient"}
+    cause = "Likely cause: `planning.evaluate_policy` is within the tolerance but not exact"
+    assert cause in output_of(at_home, "gradients.policy_gradient")
+    results = graded(folder, *only)
+    assert not losers(results)
+    assert "`planning.evaluate_policy`, which passes" in results["tests"][-1]["output"]
+
+
+def test_a_small_error_of_its_own_is_not_laid_on_an_exact_callee(folder):
+    code = "def policy_gradient(theta, model, right=policy_gradient):\n"
+    append(folder, "gradients.py", code + "    return 1.001 * right(theta, model)")
+    for command in ("check", "grade"):
+        results = graded(folder, "--only", "policy_gradient", command=command)
+        assert results["score"] == 0 and "evaluate_policy" not in str(results)
+
+
+BASE_SLIPS = [
+    ("self.Q.get((state, action), 0.0)", "self.Q[action, state]"),
+    ("< self.epsilon", "> self.epsilon"),
+    ("return max(self.actions", "return min(self.actions"),
+    ("return self.explore(state)", "raise NotImplementedError"),
+    ("self.discount = discount", "self.discount = epsilon"),
+    ("self.rng = rng", "self.rng = np.random.default_rng()"),
+    ("= defaultdict(float)", "= defaultdict(lambda: 1.0)"),
+    ("self.Q: dict[tuple[State, Action], float] =", "type(self).Q ="),
+    ("self.actions = actions", "raise NotImplementedError"),
+]
+AGENTS = "--only", "q_learning"
+
+
+@pytest.mark.parametrize(("old", "new"), BASE_SLIPS)
+def test_a_slip_in_the_templates_base_class_costs_one_agent(old, new, folder):
+    edit(folder, "q_learning.py", old, new)
+    results = graded(folder, *AGENTS)
+    assert len(losers(results)) == 1 and 10 <= results["score"] < 15
+    assert "`q_learning.TabularAgent`, whose mistake is charged once" in str(results)
+
+
+@pytest.mark.parametrize(
+    ("table", "entry", "slip"),
+    [
+        ("defaultdict(lambda: defaultdict(float))", "[{}][{}]", "[action][state]"),
+        ("defaultdict(lambda: np.zeros(len(actions)))", "[{}][self.column[{}]]", "[state][0]"),
+    ],
+    ids=["dicts", "rows"],
+)
+def test_that_holds_however_the_table_is_kept(table, entry, slip, folder):
+    path = folder / "q_learning.py"
+    source = path.read_text("utf-8").replace("self.discount", "self.gamma")
+    columns = "self.column = {a: i for i, a in enumerate(actions)}"
+    source = source.replace("self.rng = rng", f"self.rng = rng; {columns}")
+    source = source.replace("self.Q: dict[tuple[State, Action], float]", "self.table")
+    source = source.replace("defaultdict(float)", table)
+    for pair in [("s", "a"), ("state", "action")]:
+        source = source.replace(f"self.Q[{', '.join(pair)}]", f"self.table{entry.format(*pair)}")
+    path.write_text(
+        source.replace("self.Q.get((state, action), 0.0)", f"self.table{slip}"), "utf-8"
+    )
+    assert 10 <= graded(folder, *AGENTS)["score"] < 15
+
+
+def test_a_slip_in_the_base_class_hides_no_agents_own_mistake(folder):
+    edit(folder, "q_learning.py", "self.Q.get((state, action), 0.0)", "self.Q[action, state]")
+    edit(folder, "q_learning.py", "best = max(", "best = min(")
+    lost = losers(graded(folder, *AGENTS))
+    assert len(lost) == 2 and "q_learning.QLearning" in lost
+
+
+def test_agents_that_each_make_the_same_mistake_each_pay(folder):
+    path = folder / "q_learning.py"
+    source = path.read_text("utf-8").replace("explore, epsilon, discount", "explore, 1, discount")
+    path.write_text(source, "utf-8")
+    assert len(losers(graded(folder, *AGENTS))) == 3
 
 
 @pytest.mark.parametrize(

@@ -21,6 +21,7 @@ Kind = Literal[
     "crash",
     "skipped",  # Because of what happened in another check of the name.
     "deadline",
+    "trouble",  # The machine stopped the worker at every try, and there is no later one.
 ]
 
 

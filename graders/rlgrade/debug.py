@@ -3,15 +3,18 @@
 import bdb
 import importlib
 import pickle
+import sys
 import traceback
 from pathlib import Path
 
 import click
 
 from rlgrade.check import short
+from rlgrade.checks import NAMES
 from rlgrade.grading import Grading
 from rlgrade.results import Report
 from rlgrade.run.calls import Folder, call
+from rlgrade.run.loader import Importer, Watcher
 from rlgrade.run.plain import plain
 from rlgrade.values import show
 
@@ -24,7 +27,10 @@ def debug_first_failure(grading: Grading, report: Report) -> None:
     check = trial.check
     case = grading.rig.key.cases(check)[trial.misses.index(trial.miss)]
     click.secho(f"\nRunning the failing case of {check.name} in this process.", bold=True)
-    folder = Folder(str((grading.submission.folder or Path()).resolve()), {})
+    path, files = str((grading.submission.folder or Path()).resolve()), grading.submission.files
+    folder = Folder(path, files)
+    Importer(path, files, NAMES, grading.top_level.skipped_places(), Watcher()).install()
+    del sys.argv[1:]
     args = pickle.loads(case.blob)
     try:
         target = getattr(importlib.import_module(check.part), short(check.name))

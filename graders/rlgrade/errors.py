@@ -7,3 +7,7 @@ class CommandError(click.ClickException):
     """A wrong call, or a fault of the grader's own. It is never a student's zero."""
 
     exit_code = 2
+
+
+class Trouble(CommandError):
+    """The machine stopped a worker, or would not start one. It may work at the next try."""

@@ -12,17 +12,23 @@ from rlgrade.grading import Grading
 from rlgrade.key import mark
 from rlgrade.pasteable import call_source
 from rlgrade.results import Result
-from rlgrade.text import printable, quoted
+from rlgrade.stops import describe_stop, stops_behind
+from rlgrade.text import listing, printable, quoted
+from rlgrade.toplevel import Stop
 from rlgrade.trials import Trial
 from rlgrade.values import rounded, show, show_chances
+
+NOT_RUN_DETAILS = {
+    "deadline": "Not run: grading reached its deadline.",
+    "trouble": "Not run: the machine stopped the grader's worker at every try.",
+}
+STATES = {"not started": "is not started", "absent": "is missing"}
 
 
 def failed_results(grading: Grading, name: str, points: dict[str, float]) -> Iterator[Result]:
     """Give a Result for each check of a name that did not simply pass."""
     trials, key = grading.trials[name], grading.rig.key
     blamed = grading.blame(name)
-    if grading.kind(name) == "no import" and all(part_of(o) == part_of(name) for o in blamed):
-        blamed = []  # It is the file that is at fault, and the failure says why.
     culprits = _culprits(grading, blamed)
     cause = mistake = ""
     if name in grading.borrowed:
@@ -31,6 +37,8 @@ def failed_results(grading: Grading, name: str, points: dict[str, float]) -> Ite
         cause = f"this relies on {culprits}. Fix that first."
     elif any(trial.miss for trial in trials):
         cause, mistake = diagnose(trials, key)
+        if grading.inexact.get(name) and not grading.hidden:
+            cause, mistake = _inexact_cause(grading.inexact[name]), ""
     found = (mark(miss) for trial in trials for miss in trial.misses)
     # Frequencies are never quite equal, so only where they fail counts.
     marks = [each and (each[0], each[0] == "chance" or rounded(each[1])) for each in found]
@@ -43,10 +51,12 @@ def failed_results(grading: Grading, name: str, points: dict[str, float]) -> Ite
             continue
         result = replace(result, status="failed", blamed=tuple(blamed))
         if check.id in grading.restored:
-            detail = f"No points lost here. This fails only because it relies on {culprits}."
-            yield replace(result, status="lent", detail=detail)
-        elif (miss.kind if miss else trial.hidden and trial.hidden[0]) == "deadline":
-            yield replace(result, status="not run", detail="Not run: grading reached its deadline.")
+            at_fault = grading.restored[check.id]
+            detail = "No points lost here. This fails only because it relies on "
+            detail += f"{_culprits(grading, list(at_fault))}."
+            yield replace(result, status="lent", detail=detail, blamed=at_fault)
+        elif trial.was_not_run:
+            yield replace(result, status="not run", detail=NOT_RUN_DETAILS[trial.kind])
         elif not miss:
             yield _hidden_failure(result, trial)
         elif miss.kind == "not started" and miss is trial.misses[0] and not blamed:
@@ -57,21 +67,42 @@ def failed_results(grading: Grading, name: str, points: dict[str, float]) -> Ite
             number = trial.misses.index(miss)
             detail = describe(check, key.cases(check)[number], number, miss)
             own = cause if blamed or mistake else explain_error(miss) or cause
+            if stops := stops_behind(grading.top_level, name, miss):
+                lines = [f"  {describe_stop(grading.top_level, stop)}" for stop in stops]
+                detail += "\n".join(["\n\nIt needs what the top level did not finish:", *lines])
+                own = own if blamed or mistake else _stop_cause(stops[-1])
             own = "" if miss.kind == "skipped" else printable(own).replace("\n", " ")
             yield replace(result, detail=detail, cause=own, mistake=mistake, answers=answers)
 
 
 def _culprits(grading: Grading, blamed: list[str]) -> str:
-    """Name the failed names at the root, or the files if they do not import."""
-    roots = [name for name in blamed if not grading.blame(name)] or blamed
-    states = {"not started": "is not started", "absent": "is missing"}
-    phrases = [
-        f"{part_of(name)}.py, which does not import"
-        if grading.kind(name) == "no import"
-        else f"`{name}`, which {states.get(grading.kind(name), 'fails')}"
-        for name in roots
-    ]
-    return ", and on ".join(dict.fromkeys(phrases))
+    """Name the names at the root of a failure, or the files if they do not import."""
+    roots = [name for name in blamed if not (grading.unearned(name) and grading.blame(name))]
+    return ", and on ".join(dict.fromkeys(_culprit(grading, name) for name in roots or blamed))
+
+
+def _culprit(grading: Grading, name: str) -> str:
+    if grading.kind(name) == "no import":
+        return f"{part_of(name)}.py, which does not import"
+    if name not in grading.assigned:
+        return f"`{name}`, whose mistake is charged once, to another name that uses it"
+    if all(trial.passed for trial in grading.trials[name]):
+        return f"`{name}`, which passes but is not quite the reference's"
+    return f"`{name}`, which {STATES.get(grading.kind(name), 'fails')}"
+
+
+def _inexact_cause(names: list[str]) -> str:
+    return (
+        f"{listing([f'`{name}`' for name in names])} is within the tolerance but not exact, and "
+        "its error may grow here. Make that more exact first. If it is the only cause, grading "
+        "takes no points for it."
+    )
+
+
+def _stop_cause(stop: Stop) -> str:
+    where = f"this needs line {stop.statement.lineno} of {stop.path}, which did not finish"
+    why = explain_error(stop.why)
+    return f"{where}: {why}" if why else f"{where}."
 
 
 def _hidden_failure(result: Result, trial: Trial) -> Result:

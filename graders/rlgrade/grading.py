@@ -1,6 +1,5 @@
-"""Grading one submission: run its parts, find which names are at fault, and share out points."""
+"""Grading one submission: run its parts, and find which names are at fault."""
 
-import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -10,13 +9,12 @@ from typing import Any
 from rlgrade import imports
 from rlgrade.check import part_of, parts_of
 from rlgrade.checks import NAMES, checks_of
-from rlgrade.results import Report, Result
+from rlgrade.inexact import is_inexact, is_nearly_right
 from rlgrade.settings import Settings
 from rlgrade.submission import Submission
-from rlgrade.trials import Bench, Rig, Trial, Usage
-from rlgrade.uses import TOP_LEVEL, Uses
-
-NOTEWORTHY_BYTES = 2**20
+from rlgrade.toplevel import Identity, TopLevel
+from rlgrade.trials import NOT_RUN, UNWRITTEN, Bench, Rig, Trial, Usage
+from rlgrade.uses import Uses
 
 
 def points_by_check(settings: Settings) -> dict[str, float]:
@@ -41,119 +39,115 @@ class Grading:
     settings: Settings
     hidden: bool = False
     lanes: int = 1
-    usage: Usage = field(default_factory=lambda: Usage(time.monotonic()))
+    usage: Usage = field(default_factory=Usage)
     trials: dict[str, list[Trial]] = field(default_factory=dict)
     forms: dict[str, Any] = field(default_factory=dict)
-    # Set by lending: the checks that passed on borrowed code, and what each name borrowed.
-    restored: set[str] = field(default_factory=set)
+    # For a name that passed only without its files' scripts: those, each with its line.
+    spared: dict[str, dict[Identity, int]] = field(default_factory=dict)
+    # For a name that is nearly right: those that it calls which pass, but are not exact.
+    inexact: dict[str, list[str]] = field(default_factory=dict)
+    # Set by lending: the checks that passed on borrowed code, each with the names at fault, and
+    # what was borrowed by a name that failed all the same.
+    restored: dict[str, tuple[str, ...]] = field(default_factory=dict)
     borrowed: dict[str, list[str]] = field(default_factory=dict)
 
-    @cached_property
+    def __post_init__(self) -> None:
+        self.top_level = TopLevel(self.submission.files)
+
+    @property
     def uses(self) -> Uses:
-        return Uses(self.submission.files)
+        return self.top_level.uses
 
     @cached_property
     def assigned(self) -> list[str]:
         return [name for name in NAMES if part_of(name) in self.settings.points]
 
+    def bench(
+        self, part: str, patched: Submission | None = None, usage: Usage | None = None
+    ) -> Bench:
+        """Return a Bench for a part of the submission, or of a `patched` version of it."""
+        top_level = self.top_level.for_patched(patched.files) if patched else self.top_level
+        return Bench(self.rig, patched or self.submission, part, usage or self.usage, top_level)
+
     def run(self, names: list[str]) -> None:
         """Run these names, and then the others that a failure among them may be due to."""
-        self._run_parts(names)
-        while wanted := {other for name in self.failed() for other in self.needs(name)} - set(
-            self.trials
-        ):
-            self._run_parts([name for name in NAMES if name in wanted])
+        known = set(self.trials)
+        while wanted := [name for name in NAMES if name in names and name not in self.trials]:
+            self._run_parts(wanted)
+            for name in self.failed():
+                if name in wanted:
+                    self._try_without_scripts(name)
+            names = [other for name in self.failed() for other in self.needs(name)]
+        for name in self.failed():
+            if name not in known and is_nearly_right(self.trials[name]) and not self.blame(name):
+                self.inexact[name] = list(filter(self._is_inexact, self.calls(name)))
 
     def _run_parts(self, names: list[str]) -> None:
         def run_part(part: str) -> None:
-            with Bench(self.rig, self.submission, part, self.usage) as bench:
+            with self.bench(part) as bench:
                 own = [name for name in names if part_of(name) == part]
                 self.trials.update(bench.run(own, self.hidden))
                 self.forms.update(bench.form)
 
-        parts = parts_of(name for name in names if name not in self.trials)
+        parts = parts_of(names)
         # Torch takes longer to load than the other parts take to run.
         parts.sort(key=lambda part: imports.library(self.submission.files, [part]) != "numpy")
         in_lanes(run_part, parts, self.lanes)
 
+    def _try_without_scripts(self, name: str) -> None:
+        """A script may leave a library changed, as one that turns torch's gradients off does."""
+        if any(trial.kind in (*UNWRITTEN, *NOT_RUN, "hang") for trial in self.trials[name]):
+            return
+        files, part = self.submission.files, part_of(name)
+        scripts = self.top_level.scripts(imports.imported(files, part))
+        if scripts.keys() <= self.top_level.skipped:
+            return
+        bare = TopLevel(files, self.top_level.skipped | scripts.keys())
+        with Bench(self.rig, self.submission, part, self.usage, bare) as bench:
+            again = bench.retry(name, self.unearned(name), self.hidden)
+        if passed := {trial.check.id: trial for trial in again if trial.passed}:
+            self.trials[name] = [passed.get(trial.check.id, trial) for trial in self.trials[name]]
+            self.spared[name] = scripts
+
+    def _is_inexact(self, name: str) -> bool:
+        with self.bench(part_of(name)) as bench:
+            return not self.unearned(name) and is_inexact(bench, name)
+
+    def unearned(self, name: str) -> set[str]:
+        """Find the checks of a name that have run and have not earned their points."""
+        failed = {trial.check.id for trial in self.trials.get(name, []) if not trial.passed}
+        return failed - self.restored.keys()
+
     def failed(self) -> list[str]:
         """List the names that have run and have lost points, in the contract's order."""
-        return [
-            name
-            for name in NAMES
-            if any(
-                not t.passed and t.check.id not in self.restored for t in self.trials.get(name, [])
-            )
-        ]
+        return [name for name in NAMES if self.unearned(name)]
 
     def kind(self, name: str) -> str:
-        """Say how a name's first check first failed, if it did."""
-        miss = self.trials[name][0].miss
+        """Say how a name's first check first failed on a visible case, if it did."""
+        miss = self.trials[name][0].miss if name in self.trials else None
         return miss.kind if miss else ""
 
     def calls(self, name: str) -> list[str]:
-        """List the names that this one calls, or that stand in the way of importing its file."""
-        called = self.uses.among(name, self.assigned)
-        others = [other for other in self.assigned if part_of(other) != part_of(name)]
-        for module in self._imports(name):
-            called += self.uses.among(f"{module}.{TOP_LEVEL}", others)
-        return called
-
-    def _imports(self, name: str) -> set[str]:
-        """List the modules that a name's file imports, if importing that file fails."""
-        if self.kind(name) != "no import":
-            return set()
-        return imports.imported(self.submission.files, part_of(name))
+        """List the names that this one calls, directly or not."""
+        return self.uses.among(name, self.assigned)
 
     def needs(self, name: str) -> list[str]:
-        """List the names that could make this one fail."""
-        called, parts = self.calls(name), self._imports(name) - {part_of(name)}
-        return [other for other in self.assigned if other in called or part_of(other) in parts]
+        """List the names that could make this one fail: also all of a file that cannot be read."""
+        called = self.calls(name)
+        parts = {module for module, _ in self.uses.reached(name)} & self.settings.points.keys()
+        lost = {part for part in parts - {part_of(name)} if self.uses.is_lost(part)}
+        return [other for other in self.assigned if other in called or part_of(other) in lost]
 
     def blame(self, name: str) -> list[str]:
         """List the failed names that could have made this one fail, and not the other way round."""
-        failed, called = self.failed(), self.calls(name)
+        if self.kind(name) == "no import":
+            return []
         return [
             other
             for other in self.needs(name)
-            if other in failed
-            and (other in called or self.kind(other) in ("no import", "absent"))
-            and name not in self.needs(other)
+            if self.unearned(other)
+            and (self.kind(other) == "no import" or name not in self.needs(other))
         ]
-
-    def report(self, names: list[str]) -> Report:
-        """Word the verdicts on these names."""
-        points = points_by_check(self.settings)
-
-        def results_of(name: str) -> list[Result]:
-            if all(trial.passed for trial in self.trials[name]):
-                return [
-                    Result(c.id, name, c.claim, points[c.id], "passed") for c in checks_of(name)
-                ]
-            from rlgrade.failures import failed_results
-
-            return list(failed_results(self, name, points))
-
-        # A first failure has to wait for its name's hints to be made.
-        lanes = self.lanes if self.failed() else 1
-        results = [result for each in in_lanes(results_of, names, lanes) for result in each]
-        notes = list(self.submission.notes)
-        if self.usage.most_printed > NOTEWORTHY_BYTES:
-            notes.append(
-                f"One call printed about {self.usage.most_printed / 1e6:,.0f} MB of output. "
-                "Printing costs no points, but that much is slow, and only its start is shown."
-            )
-        if late := list(dict.fromkeys(r.name for r in results if r.status == "not run")):
-            notes.append(f"Grading reached its deadline. Not run in full: {', '.join(late)}.")
-        leaderboard = {
-            trial.check.leaderboard: trial.figure
-            for name in names
-            for trial in self.trials[name]
-            if trial.check.leaderboard
-            and trial.figure is not None
-            and all(other.passed for other in self.trials[name] if other is not trial)
-        }
-        return Report(results, notes, leaderboard, time.monotonic() - self.usage.started)
 
 
 def in_lanes(function: Callable[[Any], Any], items: list[Any], lanes: int) -> list[Any]:

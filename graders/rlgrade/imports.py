@@ -25,12 +25,21 @@ def imported(files: dict[str, bytes], part: str) -> set[str]:
     return found
 
 
+def module_at(path: str) -> str:
+    """Return "tools.maths" for "tools/maths.py", and "tools" for "tools/__init__.py"."""
+    return path.removesuffix(".py").replace("/", ".").removesuffix(".__init__")
+
+
+def top_module_at(path: str) -> str:
+    return module_at(path).partition(".")[0]
+
+
 def sources(files: dict[str, bytes], modules: set[str]) -> list[bytes]:
     """Return the source files of these modules and packages."""
     return [
         source
         for path, source in sorted(files.items())
-        if path.endswith(".py") and path.partition("/")[0].removesuffix(".py") in modules
+        if path.endswith(".py") and top_module_at(path) in modules
     ]
 
 

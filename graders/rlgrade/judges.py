@@ -23,14 +23,17 @@ def size(value: Any) -> float:
     return float(np.abs(value).max(initial=1.0))
 
 
-def agree(got: Any, expected: Any, scale: float | None = None) -> bool:
-    """Say whether one labelled value is right. Text must be equal, and numbers near."""
+def agree(got: Any, expected: Any, scale: float | None = None, factor: float = 1) -> bool:
+    """Say whether one labelled value is right. Text must be equal, and numbers near.
+
+    `scale` stands in for the size of `expected`, and `factor` widens or narrows the tolerance.
+    """
     if got == expected:
         return True
     found, wanted = array(got), array(expected)
     if found is None or wanted is None or found.shape != wanted.shape:
         return False
-    allowed = TOLERANCE * (size(wanted) if scale is None else scale)
+    allowed = factor * TOLERANCE * (size(wanted) if scale is None else scale)
     return bool(np.all(np.abs(found - wanted) <= allowed))
 
 

@@ -8,6 +8,7 @@ import pytest
 from rlgrade.check import Check
 from rlgrade.checks import CHECKS
 from rlgrade.grading import Grading
+from rlgrade.reporting import report_on
 from rlgrade.results import Result
 from rlgrade.run.launch import Launcher
 from rlgrade.selection import warm_up, with_given
@@ -33,7 +34,7 @@ def verdict(request: pytest.FixtureRequest) -> Iterator[Callable[[Check], Result
 
         def judge(check: Check) -> Result:
             grading.run([check.name])
-            return next(r for r in grading.report([check.name]).results if r.check == check.id)
+            return next(r for r in report_on(grading, [check.name]).results if r.check == check.id)
 
         yield judge
 

@@ -9,7 +9,7 @@ Status = Literal[
     "failed",
     "failed hidden",  # Passed every visible case, so staff may want to look.
     "not started",
-    "not run",  # The overall deadline came first.
+    "not run",  # The overall deadline came first or, on a real clock, the machine failed.
 ]
 
 
@@ -26,7 +26,7 @@ class Result:
     cause: str = ""
     mistake: str = ""  # The catalogue's id, if the answers equal an entry's.
     answers: str = ""  # A digest that is equal for equal wrong answers to the visible cases.
-    blamed: tuple[str, ...] = ()  # Failed names that this one relies on.
+    blamed: tuple[str, ...] = ()  # Names that this one relies on, and fails because of.
 
     @property
     def passed(self) -> bool:

@@ -10,12 +10,15 @@ from rlgrade.check import Miss, part_of, short
 from rlgrade.checks import NAMES
 from rlgrade.grading import in_lanes
 from rlgrade.layout import IS_STAFF
-from rlgrade.run.client import Limits, Worker
+from rlgrade.run.client import Allowance, Limits
 from rlgrade.run.launch import Launcher, cores
+from rlgrade.run.reach import plan_reach
+from rlgrade.run.supervisor import Supervisor
 from rlgrade.selection import with_given
 from rlgrade.settings import load_settings
 from rlgrade.submission import read_submission
 from rlgrade.text import printable, quoted
+from rlgrade.toplevel import TopLevel
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,7 @@ def run_jobs(path: Path, jobs: Sequence[Job], sandbox: bool = True) -> list[Any]
     """Run each job in a worker of its own. Return each one's plain answer, or a JobFailed."""
     settings = load_settings()
     submission = with_given(read_submission(path), settings)
-    files, walls, modules = submission.files, None, []
+    files, top_level, modules = submission.files, TopLevel(submission.files), []
     if IS_STAFF and sandbox:  # A handout runs only its owner's code.
         from rlgrade.staff import sandbox as confinement
 
@@ -45,11 +48,11 @@ def run_jobs(path: Path, jobs: Sequence[Job], sandbox: bool = True) -> list[Any]
         launcher.prepare(
             imports.library(files, [part_of(name) for job in jobs for name in job.names])
         )
+        reach, walls = plan_reach() if sandbox else None, None
         if IS_STAFF and sandbox:
-            walls, _ = confinement.confine(
-                launcher, [path], required=not confinement.is_own(submission)
-            )
-        limits = Limits(settings.call_seconds, settings.memory_mb, walls)
+            required = not confinement.is_own(submission)
+            reach, walls, _ = confinement.confine(launcher, [path], required)
+        limits = Limits(settings.call_seconds, settings.memory_mb, reach, walls)
 
         def run(job: Job) -> Any:
             parts = [part_of(name) for name in job.names]
@@ -58,10 +61,12 @@ def run_jobs(path: Path, jobs: Sequence[Job], sandbox: bool = True) -> list[Any]
                     return JobFailed(
                         printable(submission.problems.get(part, f"{part}.py is missing."))
                     )
-            library = imports.library(files, parts)
-            with Worker(launcher, library, files, limits, [job.function.__module__]) as worker:
+            request = "job", job.function, job.names, job.args
+            with Supervisor(
+                launcher, limits, top_level, parts, [job.function.__module__]
+            ) as worker:
                 try:
-                    return worker.request("job", job.function, job.names, job.args)
+                    return worker.request(*request, allowance=Allowance(limits.call_seconds))
                 except Miss as miss:
                     return JobFailed(_explain(miss))
 

@@ -21,12 +21,14 @@ if TYPE_CHECKING:
 
 
 def home_rig(launcher: Launcher, settings: Settings) -> "Rig":
-    """Set up to run one's own code: with limits, but no walls."""
+    """Set up to run one's own code: with the limits and rules of grading, but no walls."""
     from rlgrade.key import open_key
     from rlgrade.run.client import Limits
+    from rlgrade.run.reach import plan_reach
     from rlgrade.trials import Rig
 
-    return Rig(launcher, open_key(), Limits(settings.call_seconds, settings.memory_mb))
+    limits = Limits(settings.call_seconds, settings.memory_mb, plan_reach())
+    return Rig(launcher, open_key(), limits)
 
 
 def run_visible(
@@ -67,7 +69,9 @@ def check(
             watch_folder(rig, folder, settings, names)
             return
         grading = run_visible(rig, submission, settings, names)
-    report = grading.report(names)
+    from rlgrade.reporting import report_on
+
+    report = report_on(grading, names)
     if json_path:
         write_json(json_path, report)
     show_report(report, typed("check", folder), shown=1)

@@ -1,28 +1,30 @@
 """Running one part's checks in a worker, case by case."""
 
-import dataclasses
-import math
 from collections.abc import Container
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from rlgrade import imports
 from rlgrade.check import Answer, Case, Check, Miss
 from rlgrade.checks import checks_of
+from rlgrade.errors import Trouble
 from rlgrade.judges import verdict
 from rlgrade.key import Key, Section
-from rlgrade.run.client import GARBLED, Limits, Worker
+from rlgrade.run.client import GARBLED, Allowance, Limits
+from rlgrade.run.clock import Clock
 from rlgrade.run.launch import Launcher
+from rlgrade.run.supervisor import Supervisor
 from rlgrade.submission import Submission
+from rlgrade.toplevel import TopLevel
 
 # Once a submission has hung this often, a name that has yet to answer at all gets only this
 # share of the time limit. Otherwise 38 endless loops would outlast the deadline.
 HANGS_FORGIVEN, IMPATIENCE = 2, 1 / 6
 HIDDEN_RESERVE = 0.1  # Of the deadline, so that what passed the visible cases can earn its points.
 UNWRITTEN = ("not started", "absent", "no import")
+NOT_RUN = ("deadline", "trouble")
 # After one of these, the check's other cases would tell nothing more.
-FINAL = (*UNWRITTEN, "hang", "crash", "deadline", "skipped")
+FINAL = (*UNWRITTEN, *NOT_RUN, "hang", "crash", "skipped")
 
 
 @dataclass(frozen=True)
@@ -38,14 +40,10 @@ class Rig:
 class Usage:
     """What one submission has used up so far."""
 
-    started: float = 0.0
-    allowed: float = math.inf
+    clock: Clock = field(default_factory=Clock)
     hangs: int = 0
     answered: set[str] = field(default_factory=set)
     most_printed: int = 0
-
-    def deadline(self, section: Section) -> float:
-        return self.started + self.allowed * (1 if section == "hidden" else 1 - HIDDEN_RESERVE)
 
 
 @dataclass
@@ -67,6 +65,15 @@ class Trial:
     def passed(self) -> bool:
         return not (self.miss or self.hidden)
 
+    @property
+    def kind(self) -> str:
+        """How it first failed, if it did."""
+        return self.miss.kind if self.miss else self.hidden[0] if self.hidden else ""
+
+    @property
+    def was_not_run(self) -> bool:
+        return self.kind in NOT_RUN
+
 
 def _spoilt(trials: list[Trial]) -> bool:
     ran = [trial for trial in trials if not (trial.miss and trial.miss.kind in UNWRITTEN)]
@@ -76,9 +83,17 @@ def _spoilt(trials: list[Trial]) -> bool:
 class Bench:
     """Runs the checks of one part of one submission, in a worker that is replaced if it dies."""
 
-    def __init__(self, rig: Rig, submission: Submission, part: str, usage: Usage) -> None:
+    def __init__(
+        self,
+        rig: Rig,
+        submission: Submission,
+        part: str,
+        usage: Usage,
+        top_level: TopLevel | None = None,
+    ) -> None:
         self.rig, self.submission, self.part, self.usage = rig, submission, part, usage
-        self.worker: Worker | None = None
+        self.top_level = top_level or TopLevel(submission.files)
+        self.supervisor = Supervisor(rig.launcher, rig.limits, self.top_level, [part])
         self.broken: Miss | None = None  # Why the part's file does not import.
         self.form: dict[str, Any] = {}  # The containers in which each name answers.
         if part in submission.problems:
@@ -88,17 +103,13 @@ class Bench:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self.worker:
-            self.worker.close()
+        self.supervisor.close()
 
-    def run(self, names: list[str], hidden: bool, thorough: bool = True) -> dict[str, list[Trial]]:
-        """Run the visible cases, and only then the hidden ones, after which nothing is shown.
-
-        If `thorough`, go on past a failure, for the diagnosis.
-        """
+    def run(self, names: list[str], hidden: bool) -> dict[str, list[Trial]]:
+        """Run the visible cases, and only then the hidden ones, after which nothing is shown."""
         trials = {}
         for name in names:
-            trials[name] = self._visible(name, thorough)
+            trials[name] = self._visible(checks_of(name), thorough=True)
             self._tidy(trials[name])
         # A name that has failed goes last, lest its other checks spoil the worker again.
         for name in sorted(names, key=lambda name: _spoilt(trials[name])) if hidden else []:
@@ -106,14 +117,23 @@ class Bench:
             self._tidy(trials[name])
         return trials
 
+    def retry(self, name: str, check_ids: Container[str], hidden: bool) -> list[Trial]:
+        """Run some of a name's checks, only to see whether they pass."""
+        checks = [check for check in checks_of(name) if check.id in check_ids]
+        trials = self._visible(checks, thorough=False)
+        if hidden:
+            self._hidden(trials)
+        return trials
+
     def _tidy(self, trials: list[Trial]) -> None:
         """Replace the worker after a failure: wrong code may have changed what others rely on."""
-        if self.worker and _spoilt(trials):
-            self.worker.close()
+        if _spoilt(trials):
+            self.supervisor.close()
 
-    def _visible(self, name: str, thorough: bool) -> list[Trial]:
+    def _visible(self, checks: list[Check], thorough: bool) -> list[Trial]:
+        """If `thorough`, go on past a failure, for the diagnosis."""
         trials: list[Trial] = []
-        for check in checks_of(name):
+        for check in checks:
             trial = self.trial(check, "visible", trials, thorough)
             if thorough and trial.miss and trial.miss.kind == "value" and not check.gated:
                 trial.passes_alone = self._passes_alone(trial)
@@ -154,55 +174,45 @@ class Bench:
             miss = found if isinstance(found, Miss) else None
             trial.misses.append(miss)
             trial.figure = found.figure if isinstance(found, Miss) else found
-            if miss and self.worker and not miss.printed and miss is not self.broken:
-                miss.printed = self.worker.output()
+            worker = self.supervisor.worker
+            if miss and worker and not miss.printed and miss is not self.broken:
+                miss.printed = worker.output()
             if miss and (not thorough or miss.kind in FINAL or "MemoryError" in miss.error):
                 break
         return trial
 
     def ask(self, check: Check, case: Case, section: Section, /, **changes: Any) -> Answer:
         """Run the check's probe on a case. Raise Miss if it does not answer."""
-        usage, seconds = self.usage, self.rig.limits.call_seconds
-        worker = self._ready(usage.deadline(section))
+        if self.broken:
+            raise self.broken
+        usage, seconds, shown = self.usage, self.rig.limits.call_seconds, section == "visible"
         if usage.hangs >= HANGS_FORGIVEN and check.name not in usage.answered:
             seconds *= IMPATIENCE
+        allowance = Allowance(seconds, usage.clock, 1 - HIDDEN_RESERVE if shown else 1)
         request = "ask", check.probe, check.name, case.blob, changes
         try:
-            reply = worker.request(*request, seconds=seconds, deadline=usage.deadline(section))
+            reply = self.supervisor.request(*request, allowance=allowance, shown=shown)
         except Miss as miss:
             usage.hangs += miss.kind == "hang"
+            if miss.kind == "no import" and shown:
+                self.broken = miss
+            raise
+        except Trouble as trouble:
+            if usage.clock.real:  # Nobody will run this again, so what was earned must be kept.
+                raise Miss("trouble", trouble.message) from None
             raise
         finally:
-            if section == "visible":
-                usage.most_printed = max(usage.most_printed, worker.printed_bytes)
+            if shown and self.supervisor.worker:
+                usage.most_printed = max(usage.most_printed, self.supervisor.worker.printed_bytes)
         if not (isinstance(reply, list) and len(reply) == 2 and isinstance(reply[0], dict)):
             raise Miss("crash", GARBLED)
         usage.answered.add(check.name)
-        if section == "visible":
+        if shown:
             self.form.setdefault(check.name, reply[1])
         return reply[0]
 
-    def _ready(self, deadline: float) -> Worker:
-        """Return a worker that has imported the part."""
-        if self.broken:
-            raise self.broken
-        if not (self.worker and self.worker.alive):
-            rig, files = self.rig, self.submission.files
-            self.worker = Worker(
-                rig.launcher, imports.library(files, [self.part]), files, rig.limits
-            )
-            try:
-                self.worker.request("load", self.part, deadline=deadline)
-            except Miss as miss:
-                if miss.kind == "deadline":
-                    raise
-                message = f"{self.part}.py does not import. {miss.message}".strip()
-                self.broken = dataclasses.replace(miss, kind="no import", message=message)
-                raise self.broken from None
-        return self.worker
-
     def _passes_alone(self, trial: Trial) -> bool:
         case = self.rig.key.cases(trial.check)[trial.misses.index(trial.miss)]
-        with Bench(self.rig, self.submission, self.part, self.usage) as fresh:
+        with Bench(self.rig, self.submission, self.part, self.usage, self.top_level) as fresh:
             found = verdict(trial.check, case, partial(fresh.ask, trial.check, case, "visible"))
         return not isinstance(found, Miss)

@@ -1,43 +1,63 @@
 """Which of the contract's names a name relies on, read from the source without running it."""
 
 import ast
+import functools
 import re
 import warnings
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+
+from rlgrade.imports import module_at
+from rlgrade.source import DEFINITIONS, IMPORTS, UNREADABLE, imported_name, read_source
 
 Node = tuple[str, str]  # A module, and a name at its top level.
 Scope = ast.FunctionDef | ast.Lambda | ast.GeneratorExp | ast.ListComp | ast.SetComp | ast.DictComp
-TOP_LEVEL = "<module>"  # Stands for the code that runs when a module is imported.
-UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 MAX_JOINED = 8  # Unindented pieces that one statement may span, as `try` and `except` do.
 MAX_PIECES = 2000
 
 
+@functools.lru_cache(64)
 def parse(source: bytes) -> list[ast.stmt]:
     """Parse a file. If it has syntax errors, keep the top-level statements that have none."""
+    try:
+        return read_source(source, "").statements
+    except UNREADABLE:
+        pieces = re.split(rb"(?m)^(?=[A-Za-z_@])", source)[:MAX_PIECES]
+    statements, start = [], 0
+    while start < len(pieces):
+        for end in range(start + 1, start + 1 + MAX_JOINED):
+            try:
+                statements += read_source(b"".join(pieces[start:end]), "").statements
+            except UNREADABLE:
+                continue
+            start = end - 1
+            break
+        start += 1
+    return statements
+
+
+def compiles(statement: ast.stmt) -> bool:
+    """Find the syntax errors that parsing does not, such as a `return` outside a function."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         try:
-            return ast.parse(source).body
+            compile(ast.Module([statement], []), "", "exec")
         except UNREADABLE:
-            pieces = re.split(rb"(?m)^(?=[A-Za-z_@])", source)[:MAX_PIECES]
-        statements, start = [], 0
-        while start < len(pieces):
-            for end in range(start + 1, start + 1 + MAX_JOINED):
-                try:
-                    statements += ast.parse(b"".join(pieces[start:end])).body
-                except UNREADABLE:
-                    continue
-                start = end - 1
-                break
-            start += 1
-        return statements
+            return False
+    return True
+
+
+@functools.lru_cache(64)
+def has_syntax_error(source: bytes) -> bool:
+    try:
+        return not all(map(compiles, read_source(source, "").statements))
+    except UNREADABLE:
+        return True
 
 
 def defined(statement: ast.stmt) -> set[str]:
     """Find the names that a top-level statement defines, other than by importing."""
-    if isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+    if isinstance(statement, DEFINITIONS):
         return {statement.name}
     if isinstance(statement, ast.Assign | ast.AnnAssign):
         names = (node for node in ast.walk(statement) if isinstance(node, ast.Name))
@@ -49,12 +69,12 @@ class Uses:
     """The top-level definitions of some files, and which of them each one mentions."""
 
     def __init__(self, files: dict[str, bytes]) -> None:
-        self.statements = {
-            path.removesuffix(".py").replace("/", ".").removesuffix(".__init__"): parse(source)
-            for path, source in files.items()
-            if path.endswith(".py")
-        }
+        self.sources = {module_at(path): files[path] for path in files if path.endswith(".py")}
+        self.statements = {module: parse(source) for module, source in self.sources.items()}
         self.edges: dict[Node, set[Node]] = defaultdict(set)
+        self.mentioned: dict[ast.stmt, set[Node]] = defaultdict(set)
+        # For each module, the variables that may hold something that can be changed in place.
+        self.variables: dict[str, set[str]] = defaultdict(set)
         for module, statements in self.statements.items():
             try:
                 self._read(module, statements)
@@ -64,23 +84,53 @@ class Uses:
     def reached(self, name: str) -> set[Node]:
         """Find every definition that a name mentions, directly or not."""
         module, _, start = name.partition(".")
-        found: set[Node] = set()
-        waiting = [(module, start)]
-        while waiting:
-            for node in self.edges.get(waiting.pop(), set()) - found:
-                found.add(node)
-                waiting.append(node)
-        return found
+        return self._follow(self.edges.get((module, start), set()))
 
     def among(self, name: str, names: list[str]) -> list[str]:
         """List those of `names` that a name relies on."""
         reached = {".".join(node) for node in self.reached(name)}
         return [other for other in names if other in reached and other != name]
 
+    def is_lost(self, module: str) -> bool:
+        """Say whether a module's file is missing, or has a syntax error."""
+        return module not in self.sources or has_syntax_error(self.sources[module])
+
+    def filled_by(self, module: str, statement: ast.stmt) -> set[Node]:
+        """Find the variables whose contents a statement itself may change."""
+        if isinstance(statement, DEFINITIONS):
+            return set()
+        return {(module, name) for name in _altered(statement) & self.variables[module]}
+
+    def changed_by(self, module: str, statement: ast.stmt) -> set[Node]:
+        """Find all that a statement may define or change, also through what it calls."""
+        changed = {(module, name) for name in self._written(module, statement)}
+        called = self._follow(self.mentioned[statement])
+        for home, statements in self.statements.items():
+            for each in statements:
+                if isinstance(each, DEFINITIONS) and (home, each.name) in called:
+                    altered = _altered(each) & self.variables[home]
+                    changed |= {(home, name) for name in altered | _declared_global(each)}
+        return changed
+
+    def _written(self, module: str, statement: ast.stmt) -> set[str]:
+        if isinstance(statement, DEFINITIONS):
+            return {statement.name}
+        filled = {name for _, name in self.filled_by(module, statement)}
+        return {*_bound_at_top(statement), *_stored_into(statement), *filled}
+
+    def _follow(self, start: Iterable[Node]) -> set[Node]:
+        found = set(start)
+        waiting = list(found)
+        while waiting:
+            for node in self.edges.get(waiting.pop(), set()) - found:
+                found.add(node)
+                waiting.append(node)
+        return found
+
     def _read(self, module: str, statements: list[ast.stmt]) -> None:
         modules, starred = {}, []
         for node in (node for statement in statements for node in ast.walk(statement)):
-            for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else []:
+            for alias in node.names if isinstance(node, IMPORTS) else []:
                 local = alias.asname or alias.name
                 if not isinstance(node, ast.ImportFrom):
                     modules[local] = alias.name
@@ -91,16 +141,18 @@ class Uses:
                     modules[local] = f"{node.module}.{alias.name}"
         own = {name for statement in statements for name in defined(statement)}
         for statement in statements:
-            mentioned = set()
+            if isinstance(statement, ast.Assign | ast.AnnAssign):
+                if not isinstance(statement.value, ast.Constant):
+                    self.variables[module] |= defined(statement)
+        for statement in statements:
+            mentioned = self.mentioned[statement]
             for name, attribute in _mentions(statement):
                 mentioned.add((module, name))
                 if name in modules:
                     mentioned.add((modules[name], attribute))
                 if name not in own:
                     mentioned.update((source, name) for source in starred)
-            if not isinstance(statement, ast.FunctionDef | ast.ClassDef):
-                self.edges[module, TOP_LEVEL] |= mentioned
-            for name in defined(statement):
+            for name in self._written(module, statement):
                 self.edges[module, name] |= mentioned
 
 
@@ -113,6 +165,8 @@ def _mentions(node: ast.AST) -> Iterator[tuple[str, str]]:
     else:
         local = set(_bound(node)) if isinstance(node, Scope) else set()
         for child in ast.iter_child_nodes(node):
+            if isinstance(child, ast.Global):
+                local -= set(child.names)
             yield from (mention for mention in _mentions(child) if mention[0] not in local)
 
 
@@ -125,3 +179,47 @@ def _bound(node: ast.AST) -> Iterator[str]:
             yield child.id
         elif not isinstance(child, Scope):
             yield from _bound(child)
+
+
+def _bound_at_top(statement: ast.stmt) -> Iterator[str]:
+    """Find the names that a statement binds in any way, also inside an `if` or a `try`."""
+    yield from _bound(statement)
+    for node in ast.walk(statement):
+        if isinstance(node, DEFINITIONS):
+            yield node.name
+        elif isinstance(node, ast.alias):
+            yield imported_name(node)
+
+
+def _root(node: ast.AST) -> str:
+    """Return `a` for `a.b[c].d`."""
+    while isinstance(node, ast.Attribute | ast.Subscript):
+        node = node.value
+    return node.id if isinstance(node, ast.Name) else ""
+
+
+def _stored_into(statement: ast.stmt) -> set[str]:
+    """Find each `a` of `a.b = …` and `a[b] = …`."""
+    targets = (
+        node for node in ast.walk(statement) if isinstance(node, ast.Attribute | ast.Subscript)
+    )
+    return {_root(target) for target in targets if isinstance(target.ctx, ast.Store)} - {""}
+
+
+def _altered(statement: ast.stmt) -> set[str]:
+    """Find the names whose contents may change: those stored into, and each `a` of `a.b(…)`.
+
+    Also each `a` of a call `f(a)` whose answer is not used, and so is made for its effect.
+    """
+    names = _stored_into(statement)
+    for node in ast.walk(statement):
+        if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
+            names.add(_root(node.func))
+        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
+            names.update(map(_root, node.value.args))
+    return names
+
+
+def _declared_global(statement: ast.stmt) -> set[str]:
+    declarations = (node for node in ast.walk(statement) if isinstance(node, ast.Global))
+    return {name for node in declarations for name in node.names}

@@ -12,13 +12,15 @@ from rlgrade import imports
 from rlgrade.check import part_of, parts_of, short
 from rlgrade.grading import Grading
 from rlgrade.options import typed
+from rlgrade.reporting import report_on
 from rlgrade.run.launch import cores
 from rlgrade.selection import with_given
 from rlgrade.settings import Settings
+from rlgrade.source import UNREADABLE
 from rlgrade.submission import read_submission
 from rlgrade.terminal import show_report
 from rlgrade.trials import Rig
-from rlgrade.uses import UNREADABLE, Uses, defined
+from rlgrade.uses import Uses, defined
 
 QUIET_MS = 15  # An editor's save may be several writes.
 
@@ -46,10 +48,16 @@ def _check(grading: Grading, last: Grading | None, names: list[str], folder: Pat
     if last and last.submission.problems == grading.submission.problems:
         passed = {name: all(t.passed for t in trials) for name, trials in last.trials.items()}
         stale = affected(last.submission.files, grading.submission.files, passed)
-        grading.trials = {name: last.trials[name] for name in passed if name not in stale}
+        kept = [name for name in passed if name not in stale]
+        grading.trials = {name: last.trials[name] for name in kept}
+        grading.inexact = {name: last.inexact[name] for name in kept if name in last.inexact}
+        grading.spared = {name: last.spared[name] for name in kept if name in last.spared}
+        files = grading.submission.files
+        rerun = {module for part in parts_of(stale) for module in imports.imported(files, part)}
+        grading.top_level.inherit(last.top_level, rerun)
     fresh = [name for name in names if name not in grading.trials]
     grading.run(fresh)
-    report = grading.report(names)
+    report = report_on(grading, names)
     click.clear()
     show_report(report, typed("check", folder), shown=1)
     click.echo(
@@ -67,7 +75,7 @@ def affected(
     for path in before.keys() | after.keys():
         if before.get(path) == after.get(path):
             continue
-        module = path.partition("/")[0].removesuffix(".py")
+        module = imports.top_module_at(path)
         importers = {
             part: modules
             for part in parts_of(passed)
@@ -76,9 +84,7 @@ def affected(
         }
         edited = _edited(before.get(path), after.get(path)) if path == f"{module}.py" else None
         involved = set().union(*importers.values())
-        uses = Uses(
-            {p: s for p, s in after.items() if p.partition("/")[0].removesuffix(".py") in involved}
-        )
+        uses = Uses({p: s for p, s in after.items() if imports.top_module_at(p) in involved})
         for name in (name for name in passed if part_of(name) in importers):
             reached = {each for home, each in uses.reached(name) if home == module} | {short(name)}
             # A failure is always run again, since it quotes line numbers.

@@ -31,10 +31,6 @@ CAUSES = [
         "steps, so use a loop.",
     ),
     (
-        r"does not import. The code timed out",
-        'slow code runs when the file is imported; move it under `if __name__ == "__main__":`.',
-    ),
-    (
         r"timed out: it",
         "an endless loop, or a wait: check that the loop's condition can become false.",
     ),
@@ -148,8 +144,12 @@ CAUSES = [
         "array.",
     ),
     (
-        r"^PermissionError",
+        r"^(Read)?PermissionError",
         "the code reaches for a file, a process or the network, which graded code may not.",
+    ),
+    (
+        r"^FileNotFoundError",
+        "a file is missing: only code and small data files in the submission's folder come along.",
     ),
     (r"^NotImplementedError", "part of the code is not written yet."),
     (

@@ -11,9 +11,9 @@ import tempfile
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
-from rlgrade.errors import CommandError
+from rlgrade.errors import Trouble
 from rlgrade.layout import PACKAGE
 
 START_SECONDS = 300  # A first import of torch from a slow disk.
@@ -55,23 +55,33 @@ class Process:
     end: Callable[[bool], int | None]  # Ends it. If asked to wait, returns its exit code.
 
 
+class Server(NamedTuple):
+    """The grader's end of a fork server."""
+
+    control: socket.socket
+    errors: IO[bytes]
+    process: "subprocess.Popen[bytes]"
+
+
 class Launcher:
     """Starts workers: by forking on Linux, and elsewhere each in a new interpreter.
 
+    RLGRADE_FORK=0 takes the second way on Linux too, so that it can be tested there.
     Threads may share one, and so may processes that were forked after `prepare`.
     """
 
-    def __init__(self, modules: Sequence[str] = (), fork: bool = sys.platform == "linux") -> None:
+    def __init__(self, modules: Sequence[str] = ()) -> None:
         self.modules = modules
-        self.fork = fork
-        self.servers: dict[bool, tuple[socket.socket, IO[bytes], subprocess.Popen[bytes]]] = {}
+        self.fork = sys.platform == "linux" and os.environ.get("RLGRADE_FORK") != "0"
+        self.servers: dict[bool, Server] = {}  # By whether they have loaded torch.
+        self.dead: list[Server] = []
         self.lock = threading.Lock()
 
     def __enter__(self) -> "Launcher":
         return self
 
     def __exit__(self, *_: object) -> None:
-        for control, errors, server in self.servers.values():
+        for control, errors, server in [*self.servers.values(), *self.dead]:
             control.close()
             errors.close()
             try:
@@ -82,8 +92,12 @@ class Launcher:
 
     def prepare(self, library: str) -> None:
         """Start loading a library, so that other work can go on meanwhile."""
+        if self.fork:
+            self._server(library)
+
+    def _server(self, library: str) -> Server:
         with self.lock:
-            if self.fork and (library != "numpy") not in self.servers:
+            if (library != "numpy") not in self.servers:
                 ours, theirs = socket.socketpair()
                 errors = tempfile.TemporaryFile()
                 with theirs:
@@ -94,15 +108,16 @@ class Launcher:
                         stderr=errors,
                         start_new_session=True,
                     )
-                self.servers[library != "numpy"] = ours, errors, server
+                self.servers[library != "numpy"] = Server(ours, errors, server)
+            return self.servers[library != "numpy"]
 
     def start(self, library: str) -> Process:
         """Start a worker that has the library loaded."""
         return self._forked(library) if self.fork else _spawned(library)
 
     def _forked(self, library: str) -> Process:
-        self.prepare(library)
-        control, errors, _ = self.servers[library != "numpy"]
+        server = self._server(library)
+        control, errors, _ = server
         (channel, far_channel), (lifeline, far_lifeline) = socket.socketpair(), socket.socketpair()
         lifeline.settimeout(START_SECONDS)
         news = lifeline.makefile("rb")
@@ -113,7 +128,8 @@ class Launcher:
         except (OSError, ValueError):
             errors.seek(0)
             reason = errors.read().decode(errors="replace")[-1000:]
-            raise CommandError(f"The grader could not start a worker.\n{reason}") from None
+            self._give_up(server)
+            raise Trouble(f"The grader could not start a worker.\n{reason}".strip()) from None
 
         def end(wait: bool) -> int | None:
             with channel, lifeline, news:
@@ -121,9 +137,16 @@ class Launcher:
                     lifeline.shutdown(socket.SHUT_WR)
                     return json.loads(news.readline()) if wait else None
                 except (OSError, ValueError):
-                    raise CommandError("The grader's fork server has died.") from None
+                    self._give_up(server)
+                    raise Trouble("The grader's fork server has died.") from None
 
         return Process(channel, scratch, end)
+
+    def _give_up(self, server: Server) -> None:
+        """Have the next worker come from a new server."""
+        with self.lock:
+            self.servers = {kind: each for kind, each in self.servers.items() if each != server}
+            self.dead.append(server)
 
 
 def _spawned(library: str) -> Process:
@@ -152,5 +175,5 @@ def _spawned(library: str) -> Process:
 
     if channel.recv(len(token)) != token.encode():
         end(False)
-        raise CommandError("Another program connected in place of the grader's worker.")
+        raise Trouble("Another program connected in place of the grader's worker.")
     return Process(channel, scratch, end)

@@ -1,45 +1,56 @@
-"""Measuring what one slow call has used."""
+"""Measuring what a worker uses while the grader waits for it."""
 
 import contextlib
+import sys
 import time
 
 import psutil
 
-CLOCK_FACTOR = 8  # How much longer than its limit a call may take on a busy machine.
+# Readings are a tenth of a second apart. A longer gap is the grader's own pause, or its wait for
+# a core, and counts for no more than this.
+LONGEST_STEP = 0.25
 LIBRARIES_MB = 1000  # What torch may hold before a student's code has done anything.
+NOT_ASLEEP = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP, psutil.STATUS_STOPPED)
+READINGS_PER_SEARCH = 5  # Finding a worker's children means reading every process of the system.
 
 
 class Meter:
-    """Counts a worker's CPU time and sleep, but not the time that it waits for a core."""
+    """Counts a worker's CPU time and sleep, but not a pause, nor its wait for a core or a disk."""
 
     def __init__(self, pid: int) -> None:
         self.pid = pid
-        self.started = self.read_at = time.monotonic()
+        self.read_at = time.monotonic()
+        self.readings = 0
         self.cpu: float | None = None
-        self.seconds = 0.0
+        self.used = 0.0  # The worker's own seconds since the reading before.
         self.extra_mb = 0.0
         self.dead = False
 
     def read(self) -> None:
-        """Bring `seconds`, `extra_mb` and `dead` up to date."""
+        """Bring `used`, `extra_mb` and `dead` up to date."""
         now = time.monotonic()
+        passed, self.read_at = min(now - self.read_at, LONGEST_STEP), now
+        self.readings += 1
         try:
             process = psutil.Process(self.pid)
             status, cpu = process.status(), sum(process.cpu_times()[:2])
-            resident = process.memory_info().rss
-            for child in process.children(recursive=True):
-                with contextlib.suppress(psutil.Error):
-                    resident += child.memory_info().rss
+            self.extra_mb = self._resident(process) / 2**20 - LIBRARIES_MB
         except psutil.NoSuchProcess:
             self.dead = True
             return
         except psutil.AccessDenied:  # The clock is then all that there is.
-            status, cpu, resident = psutil.STATUS_RUNNING, 0.0, 0
-        if status not in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP):
-            self.seconds += now - self.read_at
-        elif self.cpu is not None:
-            self.seconds += cpu - self.cpu
-        self.seconds = max(self.seconds, (now - self.started) / CLOCK_FACTOR)
-        self.cpu, self.read_at = cpu, now
-        self.extra_mb = resident / 2**20 - LIBRARIES_MB
+            status, cpu = psutil.STATUS_SLEEPING, 0.0
+        computed = 0.0 if self.cpu is None else min(cpu - self.cpu, LONGEST_STEP)
+        # Other systems call a sleeping process a running one.
+        looks_idle = sys.platform != "linux" and status == psutil.STATUS_RUNNING and cpu == self.cpu
+        self.used = passed if status not in NOT_ASLEEP or looks_idle else computed
+        self.cpu = cpu
         self.dead = status == psutil.STATUS_ZOMBIE
+
+    def _resident(self, process: psutil.Process) -> int:
+        resident = process.memory_info().rss
+        if self.readings % READINGS_PER_SEARCH == 0:
+            for child in process.children(recursive=True):
+                with contextlib.suppress(psutil.Error):
+                    resident += child.memory_info().rss
+        return resident

@@ -12,12 +12,17 @@ import sys
 import tempfile
 import threading
 import traceback
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any, NoReturn
 
 from rlgrade.check import Miss
-from rlgrade.run import pulse
+from rlgrade.checks import NAMES
+from rlgrade.run import pulse, rules, signals
 from rlgrade.run.calls import Folder
+from rlgrade.run.loader import Importer, Watcher
+from rlgrade.run.reach import Reach
+from rlgrade.source import Place
 
 SHOWN_BYTES = 1500  # Of what one request prints.
 
@@ -69,7 +74,7 @@ def serve(sock: socket.socket, scratch: str) -> NoReturn:
     channel, requests = Channel(sock), sock.makefile("rb")
     try:
         try:
-            folder = _settle_in(scratch, **pickle.load(requests))
+            folder = _settle_in(channel, scratch, **pickle.load(requests))
         except Exception:
             channel.send(fault=traceback.format_exc())
             raise
@@ -94,7 +99,14 @@ def serve(sock: socket.socket, scratch: str) -> NoReturn:
 
 
 def _settle_in(
-    scratch: str, files: dict[str, bytes], modules: list[str], memory_mb: float, walls: Any
+    channel: Channel,
+    scratch: str,
+    files: dict[str, bytes],
+    modules: list[str],
+    skipped: Collection[Place],
+    memory_mb: float,
+    reach: Reach | None,
+    walls: Any,
 ) -> Folder:
     """Take on the limits, and unpack a private copy of the submission."""
     for module in modules:  # Once confined, the grader's own files cannot be read.
@@ -103,16 +115,29 @@ def _settle_in(
     tempfile.tempdir = scratch
     os.environ.update(dict.fromkeys(["HOME", "TMPDIR", "TEMP", "TMP"], scratch))
     sys.dont_write_bytecode = True
+    del sys.argv[1:]
+    signals.exit_in_place_of_signals()
     if sys.platform == "linux":
         from rlgrade.run import limits
 
         limits.cap(memory_mb)
     if walls:
         walls.enter(scratch)
+    if sys.platform == "linux":
+        limits.end_with_parent()  # Only now, since taking on another user undoes it.
     for name, content in files.items():
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_bytes(content)
-    return Folder(scratch, files)
+    if reach:
+        rules.enforce(scratch, reach)
+    folder = Folder(scratch, files)
+    watcher = Watcher(
+        running=lambda place: channel.send(running=place),
+        failed=lambda place, error: channel.send(failed=place, why=vars(folder.explain(error))),
+        left_out=lambda path, lines: channel.send(notebook=path, lines=lines),
+    )
+    Importer(scratch, files, NAMES, skipped, watcher).install()
+    return folder
 
 
 def main() -> None:

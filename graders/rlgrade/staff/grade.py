@@ -11,6 +11,7 @@ from rlgrade.staff.grader import open_grader
 from rlgrade.staff.options import config_option, sandbox_option
 from rlgrade.submission import read_submission
 from rlgrade.terminal import MAX_FAILURES, show_report
+from rlgrade.text import printable
 
 
 @click.command()
@@ -18,6 +19,11 @@ from rlgrade.terminal import MAX_FAILURES, show_report
 @only_option
 @json_option
 @click.option("--jobs", type=click.IntRange(min=1), help="Parts at a time. Default: one a core.")
+@click.option(
+    "--real-clock",
+    is_flag=True,
+    help="Count deadline_seconds on the clock, as Gradescope does, and keep what is earned.",
+)
 @config_option
 @sandbox_option
 def grade(
@@ -25,13 +31,16 @@ def grade(
     only: Sequence[str],
     json_path: Path | None,
     jobs: int | None,
+    real_clock: bool,
     settings: Settings,
     sandbox: bool,
 ) -> None:
     """Grade a folder or a zip, on visible and hidden cases. Exits 0 whatever the score."""
     with open_grader(settings, sandbox) as grader:
-        report = grader.grade(read_submission(path), only, jobs)
+        report = grader.grade(read_submission(path), only, jobs, real_clock)
     if json_path:
         write_json(json_path, report, settings.visibility)
     click.echo(grader.confinement, err=True)
+    for flag in report.flags:
+        click.echo(f"To look at: {printable(flag)}", err=True)
     show_report(report, typed("diff", path), MAX_FAILURES)

@@ -3,7 +3,6 @@
 import contextlib
 import hashlib
 import threading
-import time
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from pathlib import Path
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING, get_args
 from rlgrade.check import parts_of
 from rlgrade.layout import BUNDLE, PACKAGE, TORCH_PARTS
 from rlgrade.results import Report
+from rlgrade.run.clock import Clock
 from rlgrade.run.launch import Launcher, cores
 from rlgrade.selection import choose, warm_up, with_given
 from rlgrade.settings import Settings
@@ -51,12 +51,12 @@ class Grader:
 
         with self.lock:
             if not self._rig:
-                walls = None
+                reach = walls = None
                 if self.confined:
-                    walls, self.confinement = sandbox.confine(
+                    reach, walls, self.confinement = sandbox.confine(
                         self.launcher, self.private, not trusted
                     )
-                limits = Limits(self.settings.call_seconds, self.settings.memory_mb, walls)
+                limits = Limits(self.settings.call_seconds, self.settings.memory_mb, reach, walls)
                 self._rig = Rig(self.launcher, open_key(self.seed), limits)
         return self._rig
 
@@ -73,9 +73,16 @@ class Grader:
             in_lanes(partial(key.section, section=section), list(self.settings.points), cores())
 
     def run(
-        self, submission: Submission, only: Sequence[str] = (), lanes: int | None = None
+        self,
+        submission: Submission,
+        only: Sequence[str] = (),
+        lanes: int | None = None,
+        real_clock: bool = False,
     ) -> tuple["Grading", list[str]]:
-        """Run the chosen names, and lend the reference to those that another holds up."""
+        """Run the chosen names, and lend the reference to those that another holds up.
+
+        If the machine is at fault, this raises Trouble. On a `real_clock` it gives what it has.
+        """
         submission = with_given(submission, self.settings)
         warm_up(self.launcher, submission, self.settings, only)
         from rlgrade.grading import Grading, in_lanes
@@ -85,7 +92,7 @@ class Grader:
         rig, lanes = self.rig(sandbox.is_own(submission)), lanes or cores()
         parts = parts_of(names)
         in_lanes(lambda part: rig.key.locate(part, "hidden"), parts, lanes)  # Not on the clock.
-        usage = Usage(time.monotonic(), self.settings.deadline_seconds)
+        usage = Usage(Clock(self.settings.deadline_seconds, real_clock))
         grading = Grading(rig, submission, self.settings, True, lanes, usage)
         grading.run(names)
         if grading.failed():
@@ -95,10 +102,16 @@ class Grader:
         return grading, names
 
     def grade(
-        self, submission: Submission, only: Sequence[str] = (), lanes: int | None = None
+        self,
+        submission: Submission,
+        only: Sequence[str] = (),
+        lanes: int | None = None,
+        real_clock: bool = False,
     ) -> Report:
-        grading, names = self.run(submission, only, lanes)
-        return grading.report(names)
+        grading, names = self.run(submission, only, lanes, real_clock)
+        from rlgrade.reporting import report_on
+
+        return report_on(grading, names)
 
 
 @contextlib.contextmanager

@@ -1,34 +1,19 @@
-"""One mistake costs points once: run a failed name again, on the reference's version of the
-failed names that it relies on. Such a run yields only pass or fail."""
+"""One mistake costs points once: run a failed name again, on the reference's version of what it
+relies on. Such a run yields only pass or fail."""
 
-import ast
-import contextlib
 import dataclasses
-import functools
-import re
-from pathlib import Path
 
-from rlgrade.check import part_of, parts_of, short
-from rlgrade.grading import Grading
-from rlgrade.layout import PARTS
-from rlgrade.selection import reference_files
-from rlgrade.submission import Submission
-from rlgrade.trials import Bench
-from rlgrade.uses import UNREADABLE, Uses, defined
+from rlgrade.check import part_of
+from rlgrade.grading import Grading, points_by_check
+from rlgrade.staff.patching import BASE, Loan, patched, reference_uses
 
-PART_IMPORT = re.compile(rf"\bfrom ({'|'.join(PARTS)}) import\b")
-
-
-@functools.cache
-def reference_uses() -> Uses:
-    return Uses(reference_files())
+# Each try mends more of the base class, and so has to guess more of how the student keeps things.
+BASE_MENDINGS = [("pi",), ("pi", "q_value"), ("pi", "q_value", "__init__")]
 
 
 def lend(grading: Grading) -> None:
-    """Settle every failed name, those that it relies on first."""
-    usage = dataclasses.replace(grading.usage)  # Not even how much such a run prints is reported.
+    """Settle every failed name, those that it relies on first, and then their base class."""
     settled: set[str] = set()
-    hopeless: set[tuple[str, ...]] = set()  # Parts that did not import, with what they were lent.
 
     def settle(name: str) -> None:
         if name in settled:
@@ -36,99 +21,67 @@ def lend(grading: Grading) -> None:
         settled.add(name)
         for other in grading.blame(name):
             settle(other)
-        part, own = part_of(name), grading.kind(name)
-        if not grading.blame(name) or own == "absent" or part in grading.submission.problems:
-            return
-        # Code that is lent must not hold the answer to the name on trial.
-        called = [other for other in grading.blame(name) if other in grading.calls(name)]
-        lent = [other for other in called if not reference_uses().among(other, [name])]
-        if called and not lent:
-            return
-        # What a file that does not import defines may be right, and suit its callers better.
-        fewer = [other for other in lent if grading.kind(other) != "no import"]
-        for loan in [fewer, lent] if fewer != lent else [lent]:
-            outside = (part, *(other for other in loan if part_of(other) != part))
-            if outside in hopeless or name not in grading.failed():
-                continue
-            with Bench(grading.rig, patched(grading, name, loan), part, usage) as bench:
-                trials = bench.run([name], hidden=True, thorough=False)[name]
-            grading.restored.update(trial.check.id for trial in trials if trial.passed)
-            if bench.broken:
-                hopeless.add(outside)
-            elif loan and not any(t.miss and t.miss.kind == "deadline" for t in trials):
-                grading.borrowed[name] = loan
+        if grading.kind(name) != "no import":
+            _lend_to(grading, name)
 
     for name in grading.failed():
         settle(name)
+    _charge_base_once(grading)
 
 
-def patched(grading: Grading, name: str, lent: list[str]) -> Submission:
-    """Return the submission with these names lent, and with other broken files made to import."""
-    files, failed = dict(grading.submission.files), grading.failed()
-    for part in parts_of(failed):
-        path, statements = f"{part}.py", grading.uses.statements.get(part, [])
-        own = [other for other in grading.trials if part_of(other) == part]
-        if part != part_of(name) and all(
-            o in failed and grading.kind(o) == "no import" for o in own
-        ):
-            needed = {each for home, each in grading.uses.reached(name) if home == part}
-            files[path], statements = _salvaged(statements, needed), []
-        lines = files.get(path, b"").splitlines()
-        # Each stand-in follows its original at once, before anything else can take hold of that.
-        ends = {each: s.end_lineno or 0 for s in statements for each in defined(s)}
-        for other in sorted(own, key=lambda other: -ends.get(short(other), len(lines))):
-            if other in lent:
-                lines.insert(ends.get(short(other), len(lines)), _stand_in(grading, other))
-            elif other != name and grading.kind(other) in ("no import", "absent"):
-                lines.append(f"globals().setdefault({short(other)!r}, None)".encode())
-        files[path] = b"\n".join([*lines, b""])
-    return dataclasses.replace(grading.submission, files=files | _lent_files(tuple(lent)))
+def _lendable(grading: Grading, name: str) -> list[str]:
+    """List what a name calls, but for failed names that call it in turn, and those whose
+    reference holds the answer to the name on trial."""
+    failed, blamed = grading.failed(), grading.blame(name)
+    return [
+        other
+        for other in grading.calls(name)
+        if (other in blamed or other not in failed) and not reference_uses().among(other, [name])
+    ]
 
 
-def _stand_in(grading: Grading, name: str) -> bytes:
-    module, duties = (
-        f"_lent_{part_of(name)}",
-        [t.check.duty for t in grading.trials[name] if not t.passed],
-    )
-    return (
-        f"import _lent_adapter, {module}\n"
-        f"{short(name)} = _lent_adapter.adapt({module}.{short(name)}, "
-        f"globals().get({short(name)!r}), {grading.forms.get(name, [])!a}, {duties!a})"
-    ).encode()
+def _lend_to(grading: Grading, name: str) -> None:
+    """Lend as little as may do, since a student's own right code may suit its callers better."""
+    blamed, everything = grading.blame(name), _lendable(grading, name)
+    failing = [other for other in everything if other in blamed]
+    readable = [other for other in failing if grading.kind(other) != "no import"]
+    loans = [everything] if everything else []
+    if blamed:  # With nothing lent, it still gets what can be read of a file with a syntax error.
+        loans[:0] = [readable, failing]
+    for names in dict.fromkeys(map(tuple, loans)):
+        passed, finished = _try(grading, name, Loan(names))
+        culprits = blamed or grading.inexact.get(name) or names
+        grading.restored |= dict.fromkeys(passed, tuple(culprits))
+        if name not in grading.failed():
+            return
+        if failing and finished:
+            grading.borrowed[name] = list(names)
 
 
-def _salvaged(statements: list[ast.stmt], needed: set[str]) -> bytes:
-    """Keep a broken file's definitions, each by itself, and drop the code that it runs."""
-    futures, kept = [], []
-    for statement in statements:
-        is_definition = isinstance(statement, ast.FunctionDef | ast.ClassDef)
-        runs = any(isinstance(node, ast.Call | ast.While | ast.For) for node in ast.walk(statement))
-        if is_definition or not runs or defined(statement) & needed:
-            with contextlib.suppress(*UNREADABLE):
-                if getattr(statement, "module", "") == "__future__":
-                    compile(source := ast.unparse(statement), "", "exec")
-                    futures.append(source)
-                else:
-                    guarded = ast.Try(
-                        [statement], [ast.ExceptHandler(None, None, [ast.Pass()])], [], []
-                    )
-                    compile(source := ast.unparse(guarded), "", "exec")
-                    kept.append(source)
-    return "\n".join(futures + kept).encode(errors="replace")
+def _charge_base_once(grading: Grading) -> None:
+    """If mending the template's base class helps several names, only the dearest of them pays."""
+    heirs = [name for name in grading.failed() if grading.uses.among(name, [BASE])]
+    heirs = [name for name in heirs if grading.kind(name) != "no import"]
+    if len(heirs) < 2:
+        return
+    mended: dict[str, set[str]] = {name: set() for name in heirs}
+    for name in heirs:
+        for methods in BASE_MENDINGS:
+            if grading.unearned(name) - mended[name]:
+                loan = Loan(tuple(_lendable(grading, name)), methods)
+                mended[name] |= _try(grading, name, loan)[0]
+    points = points_by_check(grading.settings)
+    dearest = max(heirs, key=lambda name: sum(points[check] for check in mended[name]))
+    for name in heirs:
+        if name != dearest:
+            grading.restored |= dict.fromkeys(mended[name], (BASE,))
 
 
-@functools.cache
-def _lent_files(lent: tuple[str, ...]) -> dict[str, bytes]:
-    """Cut the reference down to the lent names and what they need, under other module names."""
-    uses = reference_uses()
-    needed = {node for name in lent for node in [(part_of(name), short(name)), *uses.reached(name)]}
-    files = {"_lent_adapter.py": Path(__file__).with_name("adapter.py").read_bytes()}
-    for part, statements in uses.statements.items():
-        lines = []
-        for statement in statements:
-            unneeded = [name for name in defined(statement) if (part, name) not in needed]
-            lines += [f"{name} = None" for name in unneeded] or [ast.unparse(statement)]
-        files[f"_lent_{part}.py"] = PART_IMPORT.sub(
-            r"from _lent_\1 import", "\n".join(lines)
-        ).encode()
-    return files
+def _try(grading: Grading, name: str, loan: Loan) -> tuple[set[str], bool]:
+    """Return the checks that pass with a loan, and whether there was time to run them all."""
+    submission = patched(grading, name, loan)
+    usage = dataclasses.replace(grading.usage)  # Not even how much such a run prints is reported.
+    with grading.bench(part_of(name), submission, usage) as bench:
+        trials = bench.retry(name, grading.unearned(name), hidden=True)
+    passed = {trial.check.id for trial in trials if trial.passed}
+    return passed, not any(trial.was_not_run for trial in trials)

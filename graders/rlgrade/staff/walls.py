@@ -4,8 +4,11 @@ import contextlib
 import ctypes
 import errno
 import os
+import socket
 import struct
 from dataclasses import dataclass
+
+from rlgrade.run.reach import Reach
 
 try:
     import pyseccomp
@@ -24,14 +27,17 @@ SET_KEEPCAPS, SET_NO_NEW_PRIVS = 8, 38
 CAPABILITY_VERSION, DAC_OVERRIDE, DAC_READ_SEARCH = 0x20080522, 1 << 1, 1 << 2
 
 FIRST_USER, USERS = 30_000, 30_000  # Each worker takes its own, within a container's 65,536.
-DENIED = """socket io_uring_setup setsid setpgid unshare setns ptrace process_vm_readv
+DENIED = """socket connect bind io_uring_setup setsid setpgid unshare setns ptrace process_vm_readv
 process_vm_writev tkill rt_sigqueueinfo rt_tgsigqueueinfo pidfd_open pidfd_send_signal
 setpriority ioprio_set sched_setscheduler sched_setattr truncate chmod fchmod fchmodat fchmodat2
 chown fchown lchown fchownat utime utimes utimensat futimesat setxattr lsetxattr fsetxattr
 setxattrat removexattr lremovexattr fremovexattr removexattrat open_by_handle_at shmget msgget
-semget mq_open add_key keyctl""".split()
-# These make the kernel signal another process, or type into a terminal.
-DENIED_COMMANDS = {"fcntl": [8, 15], "ioctl": [0x8901, 0x8902, 0x5412]}
+semget mq_open add_key keyctl file_setattr""".split()
+# These make the kernel signal another process, type into a terminal, or set a file's flags.
+DENIED_COMMANDS = {"fcntl": [8, 15], "ioctl": [0x8901, 0x8902, 0x5412, 0x40086602, 0x401C5820]}
+OPEN_FLAGS = {"open": 1, "openat": 2}  # The argument in which each takes its flags.
+ACCESS_MODES = 3  # The two bits of the mode. With both set, a file is neither read nor written.
+SOCKET_TYPES = 0xF  # The bits of a socket's type that are not flags.
 
 
 def landlock_version() -> int:
@@ -43,8 +49,7 @@ def landlock_version() -> int:
 class Walls:
     """What a worker may reach. Each layer goes up if the system has it."""
 
-    readable: tuple[str, ...]  # With all that is in them.
-    listable: tuple[str, ...]  # Only their lists of names.
+    reach: Reach
     landlock: int
 
     def enter(self, scratch: str) -> None:
@@ -63,8 +68,8 @@ class Walls:
         no_tcp, no_signals = 3 * (self.landlock >= 4), 3 * (self.landlock >= 6)
         handled = struct.pack("QQQ", everything, no_tcp, no_signals)
         ruleset = _checked(libc.syscall(CREATE_RULESET, handled, ctypes.c_size_t(len(handled)), 0))
-        rules = dict.fromkeys(self.listable, READ_DIR)
-        rules |= dict.fromkeys(self.readable, EXECUTE | READ_FILE | READ_DIR)
+        rules = dict.fromkeys(self.reach.listable, READ_DIR)
+        rules |= dict.fromkeys(self.reach.readable, EXECUTE | READ_FILE | READ_DIR)
         rules |= {scratch: everything, os.devnull: READ_FILE | WRITE_FILE}
         rules["/proc/self"] = READ_FILE | READ_DIR
         for path, rights in rules.items():
@@ -97,9 +102,9 @@ class Walls:
 def _restrict_calls() -> None:
     rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
 
-    def deny(call: str, *conditions: object) -> None:
+    def deny(call: str, *conditions: object, error: int = errno.EPERM) -> None:
         if pyseccomp.resolve_syscall(pyseccomp.Arch.NATIVE, call) != -1:
-            rules.add_rule(pyseccomp.ERRNO(errno.EPERM), call, *conditions)
+            rules.add_rule(pyseccomp.ERRNO(error), call, *conditions)
 
     for call in DENIED:
         deny(call)
@@ -108,6 +113,16 @@ def _restrict_calls() -> None:
     for call, commands in DENIED_COMMANDS.items():
         for command in commands:  # The kernel reads only the low half of the argument.
             deny(call, pyseccomp.Arg(1, pyseccomp.MASKED_EQ, 0xFFFFFFFF, command))
+    # Before version 3, Landlock lets an open that is not for writing empty the file.
+    for call, position in OPEN_FLAGS.items():
+        for mode in (os.O_RDONLY, ACCESS_MODES):
+            mask, flags = ACCESS_MODES | os.O_TRUNC, mode | os.O_TRUNC
+            deny(call, pyseccomp.Arg(position, pyseccomp.MASKED_EQ, mask, flags))
+    deny("openat2", error=errno.ENOSYS)  # A filter cannot see its flags. Callers fall back.
+    # One of a pair of streams reaches only the other, but a datagram can be sent to any name.
+    deny("socketpair", pyseccomp.Arg(0, pyseccomp.NE, socket.AF_UNIX))
+    for kind in set(range(SOCKET_TYPES + 1)) - {socket.SOCK_STREAM}:
+        deny("socketpair", pyseccomp.Arg(1, pyseccomp.MASKED_EQ, SOCKET_TYPES, kind))
     rules.load()
 
 

@@ -12,7 +12,7 @@ import tomli
 from rlgrade.check import part_of, short
 from rlgrade.checks import NAMES
 from rlgrade.layout import REFERENCE
-from rlgrade.staff.lending import reference_uses
+from rlgrade.staff.patching import reference_uses
 
 SWAPS: dict[type, list[type]] = {
     ast.Add: [ast.Sub],

@@ -25,7 +25,7 @@ def finding(grading: Grading, result: Result, written: Grading) -> Finding:
     name = result.name
     trial = next(trial for trial in grading.trials[name] if trial.check.id == result.check)
     if trial.miss and trial.miss.kind in ("no import", "absent"):
-        cause = explain_error(trial.miss)
+        cause = result.cause
         blocks = what_happened(trial.miss) + ([Cause(cause)] if cause else [])
         if trial.miss.kind == "absent":
             return Finding(name, "is missing", blocks)

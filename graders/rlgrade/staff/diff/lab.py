@@ -1,7 +1,6 @@
 """Running cases that are not in the key, on the submission and on the reference."""
 
 import pickle
-import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -12,9 +11,10 @@ from rlgrade.check import Answer, Args, Case, Check, Miss
 from rlgrade.grading import Grading
 from rlgrade.judges import verdict
 from rlgrade.run.client import Limits, Worker
+from rlgrade.run.clock import Clock
 from rlgrade.selection import reference_files
 from rlgrade.staff.diff import oracle
-from rlgrade.trials import FINAL, Bench, Usage
+from rlgrade.trials import FINAL, Usage
 
 SECONDS = 20  # For all the further runs of one name. Only slow code comes near it.
 REFERENCE_SECONDS = 120  # The course's own limit may be too short to load an optimizer.
@@ -24,8 +24,8 @@ class Lab:
     """The further runs of one name. After a hang or a crash, the submission is not run again."""
 
     def __init__(self, grading: Grading, part: str) -> None:
-        self.rig, self.submission, self.part = grading.rig, grading.submission, part
-        self.usage = Usage(time.monotonic(), SECONDS)
+        self.grading, self.rig, self.part = grading, grading.rig, part
+        self.usage = Usage(Clock(SECONDS))
         self.stopped: Miss | None = None
         self.worker: Worker | None = None
 
@@ -54,7 +54,7 @@ class Lab:
         if self.stopped:
             raise self.stopped
         # A fresh process each time, so that no answer is due to what an earlier one left behind.
-        with Bench(self.rig, self.submission, self.part, self.usage) as bench:
+        with self.grading.bench(self.part, usage=self.usage) as bench:
             try:
                 check = replace(check, probe=probe or check.probe)
                 return bench.ask(check, case, "hidden", **changes)

@@ -8,7 +8,7 @@ from rlgrade.check import part_of, short
 from rlgrade.checks import NAMES
 from rlgrade.selection import reference_files
 from rlgrade.staff.diff.model import Line, Listing
-from rlgrade.staff.lending import reference_uses
+from rlgrade.staff.patching import reference_uses
 from rlgrade.uses import Uses, defined
 
 CONTEXT = 5  # Equal lines that are kept on each side of a difference.

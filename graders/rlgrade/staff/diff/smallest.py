@@ -7,7 +7,7 @@ from rlgrade.frequencies import frequencies
 from rlgrade.grading import Grading
 from rlgrade.staff.diff.lab import Lab
 from rlgrade.staff.diff.shrink import count_steps, shorter
-from rlgrade.trials import FINAL, Bench, Trial, Usage
+from rlgrade.trials import FINAL, Trial, Usage
 
 FEW_STEPS = 3  # Few enough to follow by hand. With more, another failing case is tried.
 MAX_STARTS = 3
@@ -32,7 +32,7 @@ def failures_of(grading: Grading, trial: Trial) -> list[Failure]:
     """List the cases that fail as the first does. Hidden ones are run again, as none was kept."""
     check, rig, hidden = trial.check, grading.rig, not trial.miss
     if hidden:
-        with Bench(rig, grading.submission, check.part, Usage()) as bench:
+        with grading.bench(check.part, usage=Usage()) as bench:
             trial = bench.trial(check, "hidden", [], thorough=False)
     cases = rig.key.cases(check, "hidden" if hidden else "visible")
     return [

@@ -6,11 +6,12 @@ from dataclasses import replace
 from rlgrade.check import part_of
 from rlgrade.checks import checks_of
 from rlgrade.grading import Grading
+from rlgrade.reporting import report_on
 from rlgrade.results import Report, Result
 from rlgrade.staff.diff.finding import finding
 from rlgrade.staff.diff.model import Block, Diff, Finding, Text
 from rlgrade.staff.diff.samplers import sampler_notes
-from rlgrade.staff.lending import patched
+from rlgrade.staff.patching import Loan, patched
 from rlgrade.text import listing
 from rlgrade.trials import FINAL
 
@@ -22,7 +23,7 @@ BRIEF = {"not started": "Not started", "not run": "Not run, as the deadline came
 def survey(grading: Grading, chosen: list[str]) -> Diff:
     """Explain the chosen names, and the others that make them fail."""
     names = _with_culprits(grading, chosen)
-    report = grading.report(names)
+    report = report_on(grading, names)
     leads = {name: _lead(grading, report, name) for name in names}
     roots, later, brief = [], [], defaultdict(list)
     for name, lead in leads.items():
@@ -91,9 +92,12 @@ def _own_fault(grading: Grading, name: str) -> Finding | None:
     if name not in grading.borrowed or "hang" in _missed(grading, name):
         return None
     lent = grading.borrowed[name]
-    alone = Grading(grading.rig, patched(grading, name, lent), grading.settings, hidden=True)
+    alone = Grading(
+        grading.rig, patched(grading, name, Loan(tuple(lent))), grading.settings, hidden=True
+    )
+    alone.top_level = grading.top_level.for_patched(alone.submission.files)
     alone.run([name])
-    lead = _lead(alone, alone.report([name]), name)
+    lead = _lead(alone, report_on(alone, [name]), name)
     if lead.blamed or lead.status not in ("failed", "failed hidden"):
         return None
     found = finding(alone, lead, grading)

@@ -1,0 +1,70 @@
+"""A finished Grading as a Report: its results, its notes and its leaderboard."""
+
+from collections import defaultdict
+
+from rlgrade.checks import checks_of
+from rlgrade.flags import file_flags
+from rlgrade.grading import Grading, in_lanes, points_by_check
+from rlgrade.results import Report, Result
+from rlgrade.stops import lines_of, stop_notes
+
+NOTEWORTHY_BYTES = 2**20
+NOT_RUN_NOTES = {
+    "deadline": "Grading reached its deadline",
+    "trouble": "The machine kept stopping the grader's workers, as it does when memory runs short",
+}
+KEPT = "The points earned are kept. If your code is not the cause, hand it in again or tell staff."
+
+
+def report_on(grading: Grading, names: list[str]) -> Report:
+    """Word the verdicts on these names."""
+    points = points_by_check(grading.settings)
+
+    def results_of(name: str) -> list[Result]:
+        if all(trial.passed for trial in grading.trials[name]):
+            return [Result(c.id, name, c.claim, points[c.id], "passed") for c in checks_of(name)]
+        from rlgrade.failures import failed_results
+
+        return list(failed_results(grading, name, points))
+
+    # A first failure has to wait for its name's hints to be made.
+    lanes = grading.lanes if grading.failed() else 1
+    results = [result for each in in_lanes(results_of, names, lanes) for result in each]
+    notes = [*grading.submission.notes, *stop_notes(grading.top_level), *_notes(grading, names)]
+    flags = file_flags(grading, names)
+    leaderboard = {}
+    for name in names:
+        for trial in grading.trials[name]:
+            column, figure, bound = trial.check.leaderboard, trial.figure, trial.check.too_good
+            others_pass = all(each.passed for each in grading.trials[name] if each is not trial)
+            if not column or figure is None or not others_pass:
+                continue
+            if bound is not None and figure < bound:
+                flags.append(f"too good to be true: {column} {figure:.3f}")
+                notes.append(f"A {column} below {bound:g} is left off the leaderboard, for staff.")
+            else:
+                leaderboard[column] = figure
+    return Report(results, notes, leaderboard, grading.usage.clock.passed, flags)
+
+
+def _notes(grading: Grading, names: list[str]) -> list[str]:
+    notes = []
+    if spared := [name for name in names if name in grading.spared]:
+        lines = defaultdict(list)
+        for name in spared:
+            for script, line in grading.spared[name].items():
+                lines[script.path].append(line)
+        where = "; ".join(lines_of(path, numbers) for path, numbers in lines.items())
+        notes.append(
+            f"A script at the top level ({where}) changes how {', '.join(spared)} behaves. "
+            "Only definitions are graded, so it was left out."
+        )
+    if grading.usage.most_printed > NOTEWORTHY_BYTES:
+        notes.append(
+            f"One call printed about {grading.usage.most_printed / 1e6:,.0f} MB of output. "
+            "Printing costs no points, but that much is slow, and only its start is shown."
+        )
+    for kind, why in NOT_RUN_NOTES.items():
+        if late := [name for name in names if any(t.kind == kind for t in grading.trials[name])]:
+            notes.append(f"{why}. Not run in full: {', '.join(late)}. {KEPT}")
+    return notes

@@ -1,0 +1,157 @@
+"""The grader's own trouble is never a student's score."""
+
+import contextlib
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+
+from support import REFERENCE, config, copy_of, graded, losers, output_of, prepend, rlgrade
+
+if sys.platform != "linux":
+    pytest.skip("These find the workers through /proc.", allow_module_level=True)
+
+# In its first call, a worker leaves a mark in its folder and then computes for a while.
+BUSY = """
+import os, time
+if not os.path.exists("busy"):
+    open("busy", "w").close()
+    until = time.process_time() + 0.6
+    while time.process_time() < until:
+        pass
+"""
+LIMITS = 'parts = ["envs"]\ncall_seconds = 1\ndeadline_seconds = 3'
+
+
+class Run:
+    """`rlgrade grade` under way, on right code that keeps its worker busy for a moment."""
+
+    def __init__(self, tmp_path, *options, limits=LIMITS):
+        folder = copy_of(REFERENCE, tmp_path)
+        prepend(folder, "envs.MarsRoverMDP", BUSY)
+        self.path = tmp_path / "results.json"
+        command = [sys.executable, "-m", "rlgrade", "grade", folder, "--json", self.path]
+        command += [*config(tmp_path, limits), *options]
+        self.grader = psutil.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+
+    def busy_workers(self):
+        """Yield each worker as it gets busy, until the grader ends."""
+        seen = set()
+        while self.grader.poll() is None:
+            with contextlib.suppress(psutil.Error):
+                for process in set(self.grader.children(recursive=True)) - seen:
+                    if os.path.exists(f"/proc/{process.pid}/cwd/busy"):
+                        seen.add(process)
+                        yield process
+            time.sleep(0.01)
+
+    def finish(self):
+        self.output = self.grader.communicate()[0].decode()
+        results = json.loads(self.path.read_text()) if self.path.exists() else None
+        return self.grader.returncode, results
+
+
+def pause(processes, seconds):
+    for process in processes:
+        process.suspend()
+    time.sleep(seconds)
+    for process in processes:
+        process.resume()
+
+
+@pytest.mark.parametrize("who", ["grader", "worker", "all"])
+def test_a_pause_past_the_deadline_costs_nothing(who, tmp_path):
+    run = Run(tmp_path)
+    worker = next(run.busy_workers())
+    everyone = [run.grader, *run.grader.children(recursive=True)]
+    pause({"grader": [run.grader], "worker": [worker], "all": everyone}[who], 4)
+    code, results = run.finish()
+    assert (code, results["score"]) == (0, 8), run.output
+
+
+def test_a_worker_that_hardly_gets_a_core_costs_nothing(tmp_path):
+    run = Run(tmp_path)
+    worker = next(run.busy_workers())
+    with contextlib.suppress(psutil.NoSuchProcess):
+        for _ in range(20):  # For more than eight times the limit of a call.
+            pause([worker], 0.45)
+            time.sleep(0.01)
+    code, results = run.finish()
+    assert (code, results["score"]) == (0, 8), run.output
+
+
+@pytest.mark.parametrize("who", ["worker", "fork server"])
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
+def test_a_process_that_is_killed_once_costs_nothing(who, number, tmp_path):
+    run = Run(tmp_path)
+    worker = next(run.busy_workers())
+    (worker if who == "worker" else worker.parent()).send_signal(number)
+    code, results = run.finish()
+    assert (code, results["score"]) == (0, 8), run.output
+
+
+def test_a_worker_that_is_always_killed_gives_no_score(tmp_path):
+    run = Run(tmp_path)
+    for worker in run.busy_workers():
+        worker.kill()
+    assert run.finish() == (2, None)
+    assert "ended from outside" in run.output and "Score" not in run.output
+
+
+def test_on_a_real_clock_what_was_earned_is_kept_and_that_is_said(tmp_path):
+    run = Run(tmp_path, "--real-clock", limits='parts = ["envs"]')
+    for worker in run.busy_workers():
+        worker.kill()
+    code, results = run.finish()
+    assert code == 0 and losers(results) == {"envs.MarsRoverMDP"}
+    assert "The machine kept stopping" in results["output"]
+    assert "Not run" in output_of(results, "envs.MarsRoverMDP")
+
+
+def test_on_a_real_clock_a_pause_counts_and_that_is_said(tmp_path):
+    run = Run(tmp_path, "--real-clock", limits='parts = ["envs"]\ndeadline_seconds = 8')
+    next(run.busy_workers()).suspend()
+    code, results = run.finish()
+    assert code == 0 and "envs.MarsRoverMDP" in losers(results)
+    assert "reached its deadline" in results["output"]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "import os; os.kill(os.getpid(), 9)",
+        "import signal; signal.raise_signal(signal.SIGTERM)",
+        "import os, time; os.closerange(3, 100); time.sleep(100)",
+    ],
+)
+def test_code_that_ends_its_own_worker_pays_for_it(code, tmp_path):
+    folder = copy_of(REFERENCE, tmp_path)
+    prepend(folder, "gradients.finite_difference", f"return 0 if f is None else exec({code!r})")
+    only = "--only", "finite_difference"
+    assert losers(graded(folder, *only)) == {"gradients.finite_difference"}
+
+
+@pytest.fixture
+def seed_file(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    (tmp_path / "rlgrade").mkdir()
+    return tmp_path / "rlgrade/seed"
+
+
+@pytest.mark.parametrize("content", [b"", b" \n", bytes(32)])
+def test_an_empty_seed_is_drawn_again(content, seed_file):
+    seed_file.write_bytes(content)
+    assert rlgrade("grade", REFERENCE, "--only", "envs").returncode == 0
+    assert len(bytes.fromhex(seed_file.read_text())) == 16
+
+
+def test_a_short_seed_is_refused_and_left_as_it_is(seed_file):
+    seed_file.write_text("1234")
+    done = rlgrade("grade", REFERENCE, "--only", "envs")
+    assert done.returncode == 2 and str(seed_file) in done.stderr
+    assert seed_file.read_text() == "1234"
