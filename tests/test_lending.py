@@ -166,6 +166,31 @@ def test_a_subclass_does_not_pay_for_the_update_that_it_delegates_to(folder):
     assert losers(graded(folder, "--only", "q_learning")) == {"q_learning.QLearning"}
 
 
+def test_a_subclass_that_reads_its_parents_table_does_not_pay_for_the_parent(folder):
+    code = """
+        class QLearning(Agent):
+            def __init__(self, actions, explore, epsilon, discount, learning_rate, rng):
+                self.moves, self.ask, self.eps, self.rng = actions, explore, epsilon, rng
+                self.gamma, self.alpha, self.table = discount, learning_rate, defaultdict(float)
+            def q_value(self, state, action):
+                return self.table[action, state]
+        class Sarsa(QLearning):
+            def incorporate_feedback(self, s, a, r, to, is_end):
+                later = 0 if is_end else self.table[to, self.get_action(to)]
+                self.table[s, a] += self.alpha * (r + self.gamma * later - self.table[s, a])
+    """
+    append(folder, "q_learning.py", code)
+    assert losers(graded(folder, "--only", "q_learning")) == {"q_learning.QLearning"}
+
+
+@pytest.mark.parametrize("script", ["", "print('a script')"])
+def test_a_second_try_does_not_make_up_for_what_is_kept_between_calls(script, folder):
+    append(folder, "rollouts.py", f"CALLED = []\n{script}")
+    prepend(folder, "rollouts.utility", "CALLED[:] = [len(rewards) == 0 or any(CALLED)]")
+    prepend(folder, "rollouts.simulate", "if any(CALLED): return 0.0")
+    assert losers(graded(folder, "--only", "rollouts")) == {"rollouts.simulate"}
+
+
 def test_right_code_in_a_broken_file_is_kept_for_its_callers(folder):
     source = (folder / "gradients.py").read_text("utf-8").replace("axis=1", "axis=-1")
     source = source.replace("theta: np.ndarray) ->", "theta: Later) ->")

@@ -105,9 +105,22 @@ class Grading:
         bare = TopLevel(files, self.top_level.skipped | scripts.keys())
         with Bench(self.rig, self.submission, part, self.usage, bare) as bench:
             again = bench.retry(name, self.unearned(name), self.hidden)
-        if passed := {trial.check.id: trial for trial in again if trial.passed}:
-            self.trials[name] = [passed.get(trial.check.id, trial) for trial in self.trials[name]]
+        passed = {trial.check.id: trial for trial in again if trial.passed}
+        if helped := self.failing_alone(name, set(passed)):
+            self.trials[name] = [
+                passed[trial.check.id] if trial.check.id in helped else trial
+                for trial in self.trials[name]
+            ]
             self.spared[name] = scripts
+
+    def failing_alone(self, name: str, check_ids: set[str]) -> set[str]:
+        """Find those of these checks that also fail in a fresh worker, with nothing changed.
+
+        Any other failed because of earlier calls, which a second try must not make up for.
+        """
+        with self.bench(part_of(name)) as bench:
+            again = bench.retry(name, check_ids, self.hidden)
+        return {trial.check.id for trial in again if not trial.passed}
 
     def _is_inexact(self, name: str) -> bool:
         with self.bench(part_of(name)) as bench:

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from rlgrade.check import Miss, part_of, short
@@ -126,6 +126,7 @@ class TopLevel:
         ]
 
 
+@lru_cache(1024)
 def _identity(path: str, statement: ast.stmt) -> Identity:
     return Identity(path, ast.dump(statement))
 

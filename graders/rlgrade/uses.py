@@ -104,13 +104,22 @@ class Uses:
     def changed_by(self, module: str, statement: ast.stmt) -> set[Node]:
         """Find all that a statement may define or change, also through what it calls."""
         changed = {(module, name) for name in self._written(module, statement)}
-        called = self._follow(self.mentioned[statement])
-        for home, statements in self.statements.items():
-            for each in statements:
-                if isinstance(each, DEFINITIONS) and (home, each.name) in called:
-                    altered = _altered(each) & self.variables[home]
-                    changed |= {(home, name) for name in altered | _declared_global(each)}
+        for node in self._follow(self.mentioned[statement]):
+            changed |= self.effects.get(node, set())
         return changed
+
+    @functools.cached_property
+    def effects(self) -> dict[Node, set[Node]]:
+        """For each function and class, the variables that a call of it may change."""
+        return {
+            (module, each.name): {
+                (module, name)
+                for name in (_altered(each) & self.variables[module]) | _declared_global(each)
+            }
+            for module, statements in self.statements.items()
+            for each in statements
+            if isinstance(each, DEFINITIONS)
+        }
 
     def _written(self, module: str, statement: ast.stmt) -> set[str]:
         if isinstance(statement, DEFINITIONS):

@@ -81,7 +81,8 @@ class Rules:
         words = words if isinstance(words, list | tuple) else [words]
         for word in " ".join(map(os.fsdecode, words)).split()[1:]:
             path = word.strip("'\"<>;")
-            if os.path.isabs(path) and os.path.isdir(os.path.dirname(path)) and len(path) > 3:
+            is_a_switch = len(path) <= len("/ab")  # As Windows writes them.
+            if os.path.isabs(path) and os.path.isdir(os.path.dirname(path)) and not is_a_switch:
                 self.read(path)
 
     def refuse(self, error: OSError) -> None:

@@ -7,7 +7,7 @@ from rlgrade.check import part_of
 from rlgrade.grading import Grading, points_by_check
 from rlgrade.staff.patching import BASE, Loan, patched, reference_uses
 
-# Each try mends more of the base class, and so has to guess more of how the student keeps things.
+# Each try mends more of a base class, and so has to guess more of how the student keeps things.
 BASE_MENDINGS = [("pi",), ("pi", "q_value"), ("pi", "q_value", "__init__")]
 
 
@@ -48,14 +48,18 @@ def _lend_to(grading: Grading, name: str) -> None:
     loans = [everything] if everything else []
     if blamed:  # With nothing lent, it still gets what can be read of a file with a syntax error.
         loans[:0] = [readable, failing]
-    for names in dict.fromkeys(map(tuple, loans)):
-        passed, finished = _try(grading, name, Loan(names))
-        culprits = blamed or grading.inexact.get(name) or names
+    tries = [Loan(names) for names in dict.fromkeys(map(tuple, loans))]
+    for parent in (other for other in failing if reference_uses().among(other, [BASE])):
+        rest = tuple(other for other in everything if other != parent)
+        tries += [Loan(rest, parent, methods) for methods in BASE_MENDINGS]
+    for loan in tries:
+        passed, finished = _try(grading, name, loan)
+        culprits = blamed or grading.inexact.get(name) or loan.names
         grading.restored |= dict.fromkeys(passed, tuple(culprits))
         if name not in grading.failed():
             return
-        if failing and finished:
-            grading.borrowed[name] = list(names)
+        if failing and finished and not loan.base:
+            grading.borrowed[name] = list(loan.names)
 
 
 def _charge_base_once(grading: Grading) -> None:
@@ -68,7 +72,7 @@ def _charge_base_once(grading: Grading) -> None:
     for name in heirs:
         for methods in BASE_MENDINGS:
             if grading.unearned(name) - mended[name]:
-                loan = Loan(tuple(_lendable(grading, name)), methods)
+                loan = Loan(tuple(_lendable(grading, name)), BASE, methods)
                 mended[name] |= _try(grading, name, loan)[0]
     points = points_by_check(grading.settings)
     dearest = max(heirs, key=lambda name: sum(points[check] for check in mended[name]))
@@ -84,4 +88,6 @@ def _try(grading: Grading, name: str, loan: Loan) -> tuple[set[str], bool]:
     with grading.bench(part_of(name), submission, usage) as bench:
         trials = bench.retry(name, grading.unearned(name), hidden=True)
     passed = {trial.check.id for trial in trials if trial.passed}
+    if not grading.blame(name):
+        passed = grading.failing_alone(name, passed)
     return passed, not any(trial.was_not_run for trial in trials)

@@ -20,7 +20,8 @@ PART_IMPORT = re.compile(rf"\bfrom ({'|'.join(PARTS)}) import\b")
 
 class Loan(NamedTuple):
     names: tuple[str, ...]
-    base_methods: tuple[str, ...] = ()  # What is to be mended of BASE.
+    base: str = ""  # BASE, or a graded agent that serves as one. It is mended, not replaced.
+    base_methods: tuple[str, ...] = ()
 
 
 @functools.cache
@@ -31,8 +32,9 @@ def reference_uses() -> Uses:
 def patched(grading: Grading, name: str, loan: Loan) -> Submission:
     """Return the submission with a loan, and with the other parts' syntax errors cut out."""
     stand_ins = {other: _stand_in(grading, other) for other in loan.names}
-    if loan.base_methods:
-        stand_ins[BASE] = _wrap(BASE, "tabular_base", "mend", list(loan.base_methods))
+    lent = (*loan.names, BASE) if loan.base else loan.names
+    if loan.base:
+        stand_ins[loan.base] = _wrap(loan.base, BASE, "tabular_base.mend", list(loan.base_methods))
     files = dict(grading.submission.files)
     for part in PARTS:
         path = f"{part}.py"
@@ -42,7 +44,7 @@ def patched(grading: Grading, name: str, loan: Loan) -> Submission:
             files[path] = "\n".join(map(ast.unparse, readable)).encode(errors="replace")
         if own:
             files[path] = _with_stand_ins(files[path], own)
-    return dataclasses.replace(grading.submission, files=files | _lent_files(tuple(stand_ins)))
+    return dataclasses.replace(grading.submission, files=files | _lent_files(lent))
 
 
 def _with_stand_ins(source: bytes, stand_ins: dict[str, bytes]) -> bytes:
@@ -58,14 +60,14 @@ def _with_stand_ins(source: bytes, stand_ins: dict[str, bytes]) -> bytes:
 
 def _stand_in(grading: Grading, name: str) -> bytes:
     duties = [trial.check.duty for trial in grading.trials[name] if not trial.passed]
-    return _wrap(name, "adapter", "adapt", grading.forms.get(name, []), duties)
+    return _wrap(name, name, "adapter.adapt", grading.forms.get(name, []), duties)
 
 
-def _wrap(name: str, module: str, function: str, *args: list[str]) -> bytes:
-    """Write `name = function(the reference's, the student's, *args)`."""
-    ours, theirs = f"_lent_{name}", f"globals().get({short(name)!r})"
-    call = f"_lent_{module}.{function}({ours}, {theirs}, *{args!a})"
-    return f"import _lent_{module}, _lent_{part_of(name)}; {short(name)} = {call}".encode()
+def _wrap(name: str, lent: str, function: str, *args: list[str]) -> bytes:
+    """Write `name = function(the reference's lent, the student's name, *args)`."""
+    call = f"_lent_{function}(_lent_{lent}, globals().get({short(name)!r}), *{args!a})"
+    modules = f"_lent_{function.partition('.')[0]}, _lent_{part_of(lent)}"
+    return f"import {modules}; {short(name)} = {call}".encode()
 
 
 @functools.cache

@@ -26,7 +26,7 @@ SPELLINGS = {
 def mend(reference: Any, own: Any, methods: list[str]) -> Any:
     """Give `own` the reference's `pi` and `get_action`, and mend the other `methods` named."""
     own_init = own.__init__
-    signature = inspect.signature(own_init if "__init__" in vars(own) else reference.__init__)
+    signature = inspect.signature(reference.__init__ if own_init is object.__init__ else own_init)
     read_by_q_value = getattr(getattr(own, "q_value", None), "__code__", None)
     mentioned = read_by_q_value.co_names if read_by_q_value else ()
 
