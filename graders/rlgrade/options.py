@@ -8,7 +8,15 @@ from pathlib import Path
 
 import click
 
+from rlgrade import outputs
 from rlgrade.results import Report
+
+
+def _json_path(_context: click.Context, _option: click.Parameter, path: Path | None) -> Path | None:
+    if path:
+        outputs.check_output(path, _is_own_json)
+    return path
+
 
 only_option = click.option(
     "--only",
@@ -20,6 +28,7 @@ json_option = click.option(
     "--json",
     "json_path",
     type=click.Path(dir_okay=False, path_type=Path),
+    callback=_json_path,
     help="Write Gradescope's results.json here.",
 )
 
@@ -28,8 +37,26 @@ def write_json(path: Path, report: Report, visibility: str = "visible") -> None:
     """Write a report as results.json."""
     from rlgrade.gradescope import results_json
 
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(json.dumps(results_json(report, visibility), indent=2) + "\n")
+    results = results_json(report, visibility) | {"extra_data": {"seal": outputs.BLANK_SEAL}}
+    text = json.dumps(results, indent=2) + "\n"
+    outputs.write_outputs({path: outputs.sealed(text.encode())}, _is_own_json)
+
+
+def _is_own_json(data: bytes) -> bool:
+    if outputs.has_seal(data):
+        return outputs.is_intact(data) and data.startswith(b'{\n  "tests"')
+    # The first release set no seal. Its results name their checks, and their scores add up.
+    try:
+        results = json.loads(data)
+        tests = results["tests"]
+        return (
+            "extra_data" not in results
+            and results["stdout_visibility"] == "hidden"
+            and all("check" in test["extra_data"] for test in tests)
+            and abs(results["score"] - sum(test["score"] for test in tests)) < 0.01
+        )
+    except (ValueError, KeyError, TypeError):
+        return False
 
 
 def typed(command: str, path: Path) -> str:

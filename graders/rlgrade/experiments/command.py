@@ -6,12 +6,12 @@ from pathlib import Path
 
 import click
 
-from rlgrade.errors import CommandError
 from rlgrade.experiments import gradient_check, mean_estimators, training, tram, variance
-from rlgrade.experiments.display import save_plot
+from rlgrade.experiments.display import is_own_plot, save_plot
 from rlgrade.experiments.experiment import Results
 from rlgrade.experiments.sampling import MIN_SAMPLES
 from rlgrade.layout import IS_STAFF, REFERENCE
+from rlgrade.outputs import check_output
 from rlgrade.runner import Job, JobFailed, run_jobs
 from rlgrade.text import listing, printable
 
@@ -78,6 +78,8 @@ def experiment(
     """
     chosen = EXPERIMENTS[name]
     options = _options(name, given)
+    file = out / f"{name}.{suffix}"
+    check_output(file, is_own_plot)
     path = submission or (REFERENCE if IS_STAFF else Path.cwd())
     caption = chosen.caption.format(**options)
     click.echo(f"{caption}\n")
@@ -98,12 +100,7 @@ def experiment(
     for message, labels in failures.items():
         click.echo(f"Missing: {listing(labels)}\n{textwrap.indent(message, '  ')}\n")
     if results:
-        file = out / f"{name}.{suffix}"
-        try:
-            out.mkdir(parents=True, exist_ok=True)
-            save_plot(lambda figure: chosen.plot(figure, results), caption, file)
-        except OSError as error:
-            raise CommandError(f"Cannot write {file}: {error.strerror}.") from None
+        save_plot(lambda figure: chosen.plot(figure, results), caption, file)
         click.echo(f"Saved {file}")
     if failures:
         raise SystemExit(1)

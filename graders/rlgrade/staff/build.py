@@ -1,12 +1,15 @@
 """`rlgrade build`: handout.zip for students, and autograder.zip for Gradescope."""
 
+import io
 import stat
 import time
 import zipfile
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import click
 
+from rlgrade import outputs
 from rlgrade.errors import CommandError
 from rlgrade.grading import in_lanes
 from rlgrade.key import open_key
@@ -36,6 +39,9 @@ def build(out: Path, settings: Settings) -> None:
     """Write handout.zip, for students, and autograder.zip, for Gradescope."""
     if BUNDLE.is_dir():
         raise CommandError("This copy of rlgrade was itself built. Build from a clone instead.")
+    handout_path, autograder_path = out / "handout.zip", out / "autograder.zip"
+    for path in (handout_path, autograder_path):
+        outputs.check_output(path, _is_own_zip)
     seed = secret_seed(settings.seed)
     key = open_key(seed)
     in_lanes(
@@ -48,35 +54,42 @@ def build(out: Path, settings: Settings) -> None:
         more = [f"… and {len(leaks) - MAX_LEAKS} more."] if len(leaks) > MAX_LEAKS else []
         heading = "Nothing was written, since the handout would give away secrets:"
         raise CommandError("\n  ".join([heading, *leaks[:MAX_LEAKS], *more]))
-    _write_zips({out / "handout.zip": handout, out / "autograder.zip": autograder})
+    zips = {handout_path: _zipped(handout), autograder_path: _zipped(autograder)}
+    outputs.write_outputs(zips, _is_own_zip)
 
     click.echo(f"Assigned, for {sum(settings.points.values()):g} points: ", nl=False)
     click.echo(f"{listing(list(settings.points))}.")
     if given := list(given_files(settings)):
         click.echo(f"Given with their solutions, since those parts need them: {listing(given)}.")
-    click.echo(f"Wrote {out / 'handout.zip'}, for students.")
-    click.echo(f"Wrote {out / 'autograder.zip'}, for Gradescope. It holds the solutions.")
+    click.echo(f"Wrote {handout_path}, for students.")
+    click.echo(f"Wrote {autograder_path}, for Gradescope. It holds the solutions.")
 
 
-def _write_zips(zips: dict[Path, Files]) -> None:
-    """Replace the earlier zips only once all the new ones are whole."""
-    drafts = {path: path.with_suffix(".draft") for path in zips}
-    try:
-        for path, files in zips.items():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            _write_zip(drafts[path], files)
-        for path, draft in drafts.items():
-            draft.replace(path)
-    finally:
-        for draft in filter(Path.is_file, drafts.values()):
-            draft.unlink()
-
-
-def _write_zip(path: Path, files: Files) -> None:
-    with zipfile.ZipFile(path, "w") as archive:
+def _zipped(files: Files) -> bytes:
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w") as archive:
+        archive.comment = outputs.BLANK_SEAL.encode()
         for name, content in sorted(files.items()):
             entry = zipfile.ZipInfo(name, time.localtime()[:6])
             entry.create_system = 3  # Unix, so that the mode counts even if built on Windows.
             mode = 0o755 if content.startswith(b"#!") else 0o644
             entry.external_attr = (stat.S_IFREG | mode) << 16
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    return outputs.sealed(stream.getvalue())
+
+
+def _is_own_zip(data: bytes) -> bool:
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            names, comment = archive.namelist(), archive.comment
+            times = [datetime(*entry.date_time) for entry in archive.infolist()]
+    except (zipfile.BadZipFile, NotImplementedError, ValueError):
+        return False
+    if comment:
+        return outputs.is_intact(data)
+    # The first release set no seal. It wrote its files in order, and all at once.
+    return (
+        "rlgrade/bundle/course.toml" in names
+        and names == sorted(names)
+        and max(times) - min(times) < timedelta(seconds=30)
+    )

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from rlgrade import outputs
 from rlgrade.options import only_option
 from rlgrade.settings import Settings
 from rlgrade.staff.grader import open_grader
@@ -27,6 +28,8 @@ def diff(
     path: Path, only: Sequence[str], page: Path | None, settings: Settings, sandbox: bool
 ) -> None:
     """Show where a folder or a zip leaves the reference. Exits 0 whatever it finds."""
+    if page:
+        outputs.check_output(page, _is_own_page)
     with open_grader(settings, sandbox) as grader:
         grading, names = grader.run(read_submission(path), only)
         # Imported late, so that the workers' libraries start loading first.
@@ -39,6 +42,14 @@ def diff(
     if page:
         from rlgrade.staff.pages import render
 
-        page.parent.mkdir(parents=True, exist_ok=True)
-        page.write_text(render("diff.html", diff=found, path=path), encoding="utf-8")
+        html = render("diff.html", diff=found, path=path).encode()
+        outputs.write_outputs({page: outputs.sealed_markup(html)}, _is_own_page)
         click.echo(f"Wrote {page}.", err=True)
+
+
+def _is_own_page(data: bytes) -> bool:
+    if b"<title>rlgrade diff: " not in data:
+        return False
+    if outputs.has_seal(data):
+        return outputs.is_intact(data)
+    return data.startswith(b"<!doctype html>") and data.endswith(b"</html>")  # The first release's.
