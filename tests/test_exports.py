@@ -12,7 +12,8 @@ from rlgrade.errors import CommandError
 from rlgrade.staff.classroom.entries import Student
 from rlgrade.staff.classroom.exports import open_export
 from rlgrade.staff.classroom.gradebooks import as_text
-from rlgrade.staff.classroom.worksheet import filled_rows, match_entries, read_worksheet
+from rlgrade.staff.classroom.matching import match_entries
+from rlgrade.staff.classroom.worksheet import filled_rows, read_worksheet
 
 ONE, TWO = {"envs.py": b"ONE = 1"}, {"envs.py": b"TWO = 2"}
 GRADESCOPE = {"submission_201/envs.py": b"ONE = 1", "submission_202/hw.zip": zipped(TWO)}
@@ -98,7 +99,7 @@ def test_folder_and_metadata_that_disagree_lose_nobody(tmp_path):
     files = {"submission_9/envs.py": b"ONE = 1", "submission_metadata.yml": METADATA.encode()}
     with open_export(write(tmp_path, files)) as found:
         listed, _, unlisted = found.entries
-        assert unlisted.read().files == ONE and "names no student" in unlisted.flag
+        assert unlisted.read().files == ONE and "names no student" in unlisted.flags[0]
         with pytest.raises(CommandError, match="lacks its folder"):
             listed.read()
 

@@ -5,97 +5,20 @@ import os
 import signal
 import subprocess
 import sys
-import time
 from types import SimpleNamespace
 
-import psutil
 import pytest
 from click.testing import CliRunner
 
 from classes import METADATA, WORKSHEET, read_csv, write, zipped
+from courses import KNOWN, RIGHT, SLOW, UNKNOWN, Course
 from rlgrade.errors import CommandError
-from rlgrade.layout import REFERENCE
 from rlgrade.results import Report, Result
-from rlgrade.staff.catalogue import load_mistakes
 from rlgrade.staff.classroom import pool
 from rlgrade.staff.classroom.command import grade_class
 from rlgrade.staff.grader import Grader
 
-SOURCE = (REFERENCE / "envs.py").read_text(encoding="utf-8")
-MISTAKE = load_mistakes("envs")[0]
-RIGHT = SOURCE.encode()
-KNOWN = MISTAKE.apply(SOURCE).encode()
-UNKNOWN = RIGHT.replace(b"Outcome(1.0, -100.0,", b"Outcome(1.0, -73.25,")
-# It holds up each worker for a moment, so that a kill lands in the middle of the class.
-SLOW = RIGHT + b"import time; time.sleep(0.3)\n"
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks the pool")
-
-
-class Course:
-    """An export, a settings file and an output folder."""
-
-    def __init__(self, folder):
-        self.export, self.out, self.config = (
-            folder / "class",
-            folder / "out",
-            folder / "course.toml",
-        )
-        self.set_points(8)
-
-    def set_points(self, points):
-        self.config.write_text(f'parts = ["envs"]\n[points]\nenvs = {points}\n')
-
-    def hand_in(self, **sources):
-        write(self.export, {f"{name}/envs.py": source for name, source in sources.items()})
-
-    def download(self, files):
-        self.export = self.export.with_suffix(".zip")
-        self.export.write_bytes(zipped(files))
-
-    def arguments(self, *more):
-        more += () if sys.platform == "linux" else ("--no-sandbox",)
-        return [*map(str, [self.export, "--out", self.out, "--config", self.config, *more])]
-
-    def command(self, *more):
-        return [sys.executable, "-m", "rlgrade", "grade-class", *self.arguments(*more)]
-
-    def run(self, *more, code=0):
-        done = subprocess.run(self.command(*more), capture_output=True, encoding="utf-8")
-        assert done.returncode == code, done.stdout + done.stderr
-        return done.stdout + done.stderr
-
-    def written(self):
-        return {path.name: path.stat().st_mtime_ns for path in self.out.glob("results/*.json")}
-
-    def kill_half_way(self):
-        """Kill a run once it has written a result, and return the results that it wrote."""
-        before = self.written().items()
-        process = psutil.Popen(self.command("--jobs", 2), stdout=subprocess.DEVNULL)
-        while self.written().items() <= before:
-            assert process.poll() is None
-            time.sleep(0.01)
-        family = process.children(recursive=True)
-        process.kill()
-        process.wait()
-        deadline = time.monotonic() + 10
-        while any(map(is_alive, family)) and time.monotonic() < deadline:
-            time.sleep(0.05)
-        assert family and not list(filter(is_alive, family))
-        return self.written().items() - before
-
-    def grades(self, *columns):
-        rows = read_csv(self.out / "grades.csv")
-        return {row["name"]: tuple(row[column] for column in columns) for row in rows}
-
-    def report(self):
-        return (self.out / "report.html").read_text(encoding="utf-8")
-
-
-def is_alive(process):
-    try:
-        return process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
 
 
 @pytest.fixture
@@ -126,7 +49,7 @@ def test_gradescope_export_has_a_row_for_each_member_and_names_stay_text(course)
     metadata = METADATA.replace("Student Two", json.dumps(name))
     files = {
         "submission_201/envs.py": RIGHT,
-        "submission_202/envs.py": b"raise OSError('<script>')",
+        "submission_202/envs.py": b"<script>",
     }
     files["submission_metadata.yml"] = metadata.encode()
     course.download({f"assignment_10_export/{path}": data for path, data in files.items()})
@@ -147,7 +70,7 @@ def test_canvas_export_gives_a_file_that_canvas_imports(course):
             "fourstudent_104_text.html": b"<p>Sorry</p>",
         }
     )
-    course.run("--column", "Homework 1 (555)")
+    course.run("--column", "Homework 1 (555)", "--column-points", 8)
     assert (course.out / "canvas.csv").read_text().splitlines() == [
         "Student,ID,Section,Homework 1 (555)",
         "Points Possible,,,8",
@@ -262,17 +185,38 @@ def test_fault_of_the_grader_leaves_a_blank_and_the_rest_are_graded(
 
 
 def test_hidden_failures_and_checks_not_run_are_flagged(course, monkeypatch):
+    problem = "file problem: rollouts.py is missing."
     results = [
         Result("envs.A[x]", "envs.A", "", 4, "failed hidden"),
         Result("envs.B[x]", "envs.B", "", 2, "not run"),
         Result("envs.C[x]", "envs.C", "", 2, "lent"),
     ]
-    monkeypatch.setattr(Grader, "grade", lambda *_, **__: Report(results))
+    monkeypatch.setattr(Grader, "grade", lambda *_, **__: Report(results, flags=[problem]))
     course.hand_in(one=RIGHT)
-    assert CliRunner().invoke(grade_class, course.arguments()).exit_code == 0
-    flags = ["failed hidden: envs.A", "not run: envs.B"]
-    assert course.grades("score", "flags") == {"one": ("2", "; ".join(flags))}
-    assert all(flag in course.report() for flag in flags)
+    flags = ["failed hidden: envs.A", "not run: envs.B", problem]
+    for graded_before in (0, 1):
+        done = CliRunner().invoke(grade_class, course.arguments())
+        assert done.exit_code == 0 and f"{graded_before} already graded" in done.output
+        assert course.grades("score", "flags") == {"one": ("2", "; ".join(flags))}
+        assert all(flag in course.report() and flag in done.output for flag in flags)
+
+
+def test_fault_of_the_grader_blanks_an_older_result_and_the_worksheets_grade(course, monkeypatch):
+    folder = "Student One_301_assignsubmission_file/envs.py"
+    sheet = course.save("sheet.csv", WORKSHEET.replace('grading",,', 'grading",62.50,'))
+    course.download({folder: UNKNOWN})
+    course.run("--worksheet", sheet)
+    monkeypatch.setattr(Grader, "grade", lambda *_, **__: raise_fault())
+    course.download({folder: RIGHT})
+    assert CliRunner().invoke(grade_class, course.arguments("--worksheet", sheet)).exit_code == 2
+    assert course.moodle() == ["", "", ""] and course.grades("score")["Student One"] == ("",)
+
+    course.download({"Student Two_302_assignsubmission_file/envs.py": RIGHT}, "late.zip")
+    course.run("--worksheet", sheet, code=2)
+    assert course.moodle() == ["", "100.00", ""]
+    course.download({folder: RIGHT})
+    assert "0 already graded, 1 to grade" in course.run("--worksheet", sheet)
+    assert course.moodle() == ["100.00", "100.00", ""]
 
 
 def test_threads_grade_the_class_where_there_is_no_fork(course, monkeypatch):

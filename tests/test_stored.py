@@ -1,7 +1,12 @@
 """Files that a release has written must open in every later one. Never edit tests/stored."""
 
+import shutil
 from pathlib import Path
 
+import pytest
+
+from classes import WORKSHEET, read_csv
+from courses import RIGHT, UNKNOWN, Course
 from rlgrade.settings import load_settings
 from rlgrade.staff.classroom import store
 
@@ -19,3 +24,88 @@ def test_the_first_settings_file_opens_whole():
     settings = load_settings(STORED / "course-0.1.0.toml")
     assert sum(settings.points.values()) == 100
     assert (settings.call_seconds, settings.deadline_seconds, settings.memory_mb) == (15, 480, 256)
+
+
+def stored_course(tmp_path, site):
+    """Copy a class that the first release graded, with its settings."""
+    course = Course(tmp_path)
+    shutil.copytree(STORED / "0.1.0" / site, course.out)
+    shutil.copy(STORED / "0.1.0/course.toml", course.config)
+    return course
+
+
+def test_first_releases_class_takes_a_latecomer_and_then_a_regrade(tmp_path):
+    course = stored_course(tmp_path, "canvas")
+    before = {path: path.read_bytes() for path in course.out.glob("results/*")}
+    course.download({"fourstudent_104_9004_envs.py": RIGHT}, "late.zip")
+    assert "'Homework 1 (555)' is out of" in course.run(code=2)
+    course.run("--column-points", 10, code=2)  # It had read the group team_1 as user 1.
+    assert course.grades("id", "score", "late") == {
+        "fourstudent": ("104", "8", ""),
+        "onestudent": ("101", "8", ""),
+        "team": ("1", "", ""),
+        "twostudent": ("102", "5", "late"),
+    }
+    assert course.canvas() == {"101": "10", "102": "6.25", "104": "10"}
+    assert before == {path: path.read_bytes() for path in before}
+    changes = (STORED / "0.1.0/canvas/changes.csv").read_bytes()
+    assert (course.out / "changes.csv").read_bytes() == changes
+
+    files = {"onestudent_101_9001_envs.py": RIGHT, "twostudent_late_102_9002_envs.py": UNKNOWN}
+    course.download(files | {"team_1_103_9003_envs.py": RIGHT, "team_1_103_9005_notes.txt": b""})
+    course.run()
+    assert course.canvas() == {"101": "10", "102": "6.25", "103": "10", "104": "10"}
+    assert list(course.grades()) == ["fourstudent", "onestudent", "team_1", "twostudent"]
+
+
+def test_first_releases_moodle_class_keeps_its_rows_and_asks_for_its_settings(tmp_path):
+    course = stored_course(tmp_path, "moodle")
+    sheet = course.save("sheet.csv", WORKSHEET)
+    course.download({"Student Two_302_assignsubmission_file/envs.py": UNKNOWN})
+    config, course.config = course.config, None
+    assert "with --config" in course.run("--worksheet", sheet, code=2)
+    course.config = config
+    course.run("--worksheet", sheet)
+    assert course.moodle() == ["100.00", "62.50", ""]
+    old, new = (read_csv(out / "grades.csv")[0] for out in (STORED / "0.1.0/moodle", course.out))
+    assert new == old | {
+        "flags": "kept: from an earlier export, as graded by earlier checks or settings"
+    }
+
+
+@pytest.mark.parametrize(
+    "site, name, old, new",
+    [
+        ("moodle", "grades.csv", b",,8,8,", b",,7,8,"),
+        ("moodle", "moodle.csv", b"grading,100.00", b"grading,90.00"),
+        ("canvas", "canvas.csv", b"102,,5", b"102,,7"),
+    ],
+)
+def test_override_in_the_first_releases_files_is_not_overwritten(tmp_path, site, name, old, new):
+    course = stored_course(tmp_path, site)
+    edited = (course.out / name).read_bytes().replace(old, new)
+    (course.out / name).write_bytes(edited)
+    if site == "moodle":
+        course.download({"Student Two_302_assignsubmission_file/envs.py": RIGHT})
+        options = "--worksheet", course.save("sheet.csv", WORKSHEET)
+    else:
+        course.download({"fourstudent_104_9004_envs.py": RIGHT})
+        options = "--column-points", 8, "--drop", "team"
+    assert f"{name} is left as it is" in course.run(*options, code=2)
+    assert (course.out / name).rename(tmp_path / name).read_bytes() == edited
+    course.run(*options)
+    assert course.grades("score")["Student One" if site == "moodle" else "onestudent"] == ("8",)
+
+
+def test_first_releases_result_with_no_row_is_listed_without_an_id(tmp_path):
+    course = stored_course(tmp_path, "canvas")
+    for name in ("grades.csv", "canvas.csv"):
+        (course.out / name).unlink()
+    course.download({"onestudent_101_9001_envs.py": RIGHT})
+    course.run()
+    assert course.grades("id", "score") == {
+        "1": ("", "0"),
+        "102": ("", "5"),
+        "onestudent": ("101", "8"),
+    }
+    assert course.canvas() == {"101": "8"}

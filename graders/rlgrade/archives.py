@@ -42,6 +42,7 @@ class File:
     disk: Path | None = None
     is_link: bool = False  # Only in a zip, where the content is then the link's target.
     zipped_by_student: bool = False
+    modified: tuple[float, ...] = ()  # On disk the seconds, and in a zip the year, month and so on.
 
     @property
     def name(self) -> str:
@@ -84,7 +85,9 @@ def is_installed(folder: str, names: Collection[str]) -> bool:
 
 
 def disk_file(path: Path) -> File:
-    return File((path.name,), path.stat().st_size, lambda: path.open("rb"), path)
+    facts = path.stat()
+    modified = (facts.st_mtime,)
+    return File((path.name,), facts.st_size, lambda: path.open("rb"), path, modified=modified)
 
 
 def list_folder(root: Path) -> list[File]:
@@ -125,6 +128,7 @@ def zip_members(archive: Any) -> Iterator[File]:
                 info.file_size,
                 partial(archive.open, info),
                 is_link=stat.S_ISLNK(info.external_attr >> 16),
+                modified=info.date_time,
             )
 
 

@@ -7,18 +7,29 @@ import click
 from rlgrade.errors import CommandError
 from rlgrade.run.launch import cores
 from rlgrade.settings import Settings, suggestion
-from rlgrade.staff.classroom import gradebooks
-from rlgrade.staff.classroom.entries import Student
-from rlgrade.staff.classroom.exports import READERS, Export, open_export
-from rlgrade.staff.classroom.outcomes import Outcome
-from rlgrade.staff.classroom.report import write_report
+from rlgrade.staff.classroom import gradebooks, store
+from rlgrade.staff.classroom.canvas import Gradebook, choose_gradebook, with_points
+from rlgrade.staff.classroom.exports import FORMATS, open_export
+from rlgrade.staff.classroom.outcomes import Outcome, total
+from rlgrade.staff.classroom.record import (
+    Record,
+    check_outputs,
+    load_record,
+    locked,
+    save_record,
+    write_outputs,
+)
+from rlgrade.staff.classroom.report import report_html
+from rlgrade.staff.classroom.review import review
+from rlgrade.staff.classroom.roster import add_export, drop_rows
 from rlgrade.staff.classroom.run import grade_entries
-from rlgrade.staff.classroom.worksheet import HEADINGS, Worksheet, match_entries, read_worksheet
+from rlgrade.staff.classroom.summary import say, say_list, sum_up
+from rlgrade.staff.classroom.upgrade import upgrade
+from rlgrade.staff.classroom.worksheet import HEADINGS, Worksheet, read_worksheet
 from rlgrade.staff.grader import open_grader
-from rlgrade.staff.options import config_option, sandbox_option
-from rlgrade.text import printable
+from rlgrade.staff.options import config_files, config_option, sandbox_option
 
-MAX_LINES = 20  # Of one list in the terminal. The files have it whole.
+MAX_COLUMN_POINTS = 9999
 
 
 @click.command("grade-class")
@@ -39,14 +50,24 @@ MAX_LINES = 20  # Of one list in the terminal. The files have it whole.
 )
 @click.option(
     "--format",
-    type=click.Choice(list(READERS)),
+    type=click.Choice(FORMATS),
     help="The kind of export, if its file names mislead.",
 )
 @click.option(
     "--column",
-    default="rlgrade",
     metavar="TEXT",
     help='Canvas: the gradebook column to fill, such as "Homework 1 (555)".',
+)
+@click.option(
+    "--gradebook",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Canvas: the exported gradebook, for the column's points and the students' ids.",
+)
+@click.option(
+    "--column-points",
+    type=float,
+    metavar="N",
+    help="Canvas: what the column is out of, if there is no --gradebook.",
 )
 @click.option(
     "--worksheet",
@@ -60,6 +81,17 @@ MAX_LINES = 20  # Of one list in the terminal. The files have it whole.
     metavar="ROLE=TEXT",
     help="Moodle: a heading of the worksheet in another language, such as grade=Note.",
 )
+@click.option(
+    "--replace",
+    is_flag=True,
+    help="Take this export's submissions even where the class has later ones.",
+)
+@click.option(
+    "--drop",
+    multiple=True,
+    metavar="NAME",
+    help="Take a row that the export lacks out of the class, by name or id. May repeat.",
+)
 @config_option
 @sandbox_option
 def grade_class(
@@ -67,42 +99,65 @@ def grade_class(
     out: Path,
     jobs: int,
     format: str | None,
-    column: str,
+    column: str | None,
+    gradebook: Path | None,
+    column_points: float | None,
     worksheet: Path | None,
     headings: tuple[str, ...],
+    replace: bool,
+    drop: tuple[str, ...],
     settings: Settings,
     sandbox: bool,
 ) -> None:
     """Grade a whole class.
 
     EXPORT is a download from Gradescope, Canvas or Moodle, or a folder with a folder or a zip for
-    each student. The same command goes on after a kill, and regrades whatever has changed.
+    each student. The same command goes on after a kill, and regrades whatever has changed. A later
+    export adds to the class in --out.
     """
-    if out.resolve().is_relative_to(export_path.resolve()):
+    if (out / "results").resolve().is_relative_to(export_path.resolve()):
         raise CommandError("--out lies inside the export, and would be taken for a submission.")
-    if worksheet and worksheet.resolve().parent == out.resolve():
-        raise CommandError("The worksheet lies in --out, where it could be overwritten. Move it.")
-    sheet = read_worksheet(worksheet, dict(map(_heading, headings))) if worksheet else None
-    private = [export_path, out, *([worksheet] if worksheet else [])]
-    with open_export(export_path, format) as export:
-        _say(f"Found {len(export.entries)} submissions in the {export.format} format.")
-        _list("Skipped, as part of no submission:", export.skipped)
-        if sheet and export.format != "moodle":
-            raise CommandError(f"--worksheet is for Moodle, but this export is {export.format}.")
-        entries, absent = match_entries(sheet, export.entries) if sheet else (export.entries, [])
-        try:
-            (out / "results").mkdir(parents=True, exist_ok=True)
-            with open_grader(settings, sandbox, private) as grader:
-                outcomes = grade_entries(entries, grader, settings, out, jobs)
-            points = round(sum(settings.points.values()), 2)
-            gradebooks.write_grades(out / "grades.csv", outcomes, absent, settings.points)
-            gradebooks.write_changes(out / "changes.csv", outcomes)
-            write_report(out, export_path.resolve().name, outcomes, absent, points)
-            _say(f"Wrote {out / 'grades.csv'} and {out / 'report.html'}.")
-            _write_import(out, export, outcomes, sheet, column, points)
-        except OSError as error:
-            raise CommandError(f"{error}. Fix that and run the same command to go on.") from None
-    _sum_up(outcomes, absent)
+    if column_points is not None and not 0 < column_points <= MAX_COLUMN_POINTS:
+        raise CommandError(f"--column-points must be above 0, and {MAX_COLUMN_POINTS} at most.")
+    named = dict(map(_heading, headings))
+    sheet = read_worksheet(worksheet, named) if worksheet else None
+    private = [path for path in (export_path, out, worksheet, gradebook) if path]
+
+    with locked(out):
+        record = load_record(out) or upgrade(out, named)
+        settings = _class_settings(record, settings, out)
+        points = total(settings.points)
+        record.gradebook = choose_gradebook(record.gradebook, gradebook, column, column_points)
+        held = {entry.results for entry in record.entries}
+        with open_export(export_path, format, record.gradebook.names) as export:
+            say(f"Found {len(export.entries)} submissions in the {export.format} format.")
+            say_list("Skipped, as part of no submission:", export.skipped)
+            formats = {export.format} | {entry.format for entry in record.entries}
+            _check_site(record, formats, sheet, bool(gradebook or column_points))
+            add_export(record, export, sheet, settings, replace)
+            drop_rows(record, drop)
+            book = _canvas_gradebook(record, points)
+            _check_out(out, record, held, book, sheet)
+            save_record(out, record)
+            try:
+                with open_grader(settings, sandbox, private) as grader:
+                    outcomes = grade_entries(record.entries, grader, settings, out, jobs)
+            except OSError as error:
+                raise CommandError(
+                    f"{error}. Fix that and run the same command to go on."
+                ) from None
+        record.entries = [outcome.entry for outcome in outcomes]
+        outcomes = review(outcomes, book, sheet)
+        title = export_path.resolve().name
+        files = {
+            "grades.csv": gradebooks.grades_csv(outcomes, record.absent, settings.points),
+            "changes.csv": gradebooks.changes_csv(outcomes),
+            "report.html": report_html(out, title, outcomes, record.absent, points),
+        }
+        write_outputs(out, record, files | _import_files(outcomes, book, sheet, points))
+    say(f"Wrote {out / 'grades.csv'} and {out / 'report.html'}.")
+    _say_how_to_import(out, export.format, book, sheet, points)
+    sum_up(outcomes, record.absent)
 
 
 def _heading(text: str) -> tuple[str, str]:
@@ -112,53 +167,89 @@ def _heading(text: str) -> tuple[str, str]:
     return role, heading
 
 
-def _write_import(
-    out: Path,
-    export: Export,
-    outcomes: list[Outcome],
-    sheet: Worksheet | None,
-    column: str,
-    points: float,
-) -> None:
-    if sheet:
-        gradebooks.write_moodle(out / "moodle.csv", outcomes, sheet, points)
-        _say(f"Upload {out / 'moodle.csv'} to Moodle as the grading worksheet.")
-        for maximum in sorted({row.maximum for row in sheet.rows} - {points}):
-            _say(f"Its grades are scaled from {points:g} points to Moodle's {maximum:g}.")
-    elif export.format == "moodle":
-        _say("For a file that Moodle imports, run this again with --worksheet FILE.")
-    elif export.format == "canvas":
-        if any(entry.students[0].id for entry in export.entries):
-            gradebooks.write_canvas(out / "canvas.csv", outcomes, column, points)
-            _say(f"Import {out / 'canvas.csv'} into Canvas's gradebook.")
-        else:
-            _say("An anonymous export has no user ids, so there is no file for Canvas to import.")
-
-
-def _sum_up(outcomes: list[Outcome], absent: list[Student]) -> None:
-    move = "{0}: {before:g} → {after:g}, because {why}"
-    _list(
-        "Scores that moved when last graded (changes.csv has each check):",
-        [move.format(each.entry.label, **each.moves[-1]) for each in outcomes if each.moved],
-    )
-    _list("No submission, so no grade:", [student.label for student in absent])
-    flagged = sorted((each for each in outcomes if each.flags), key=lambda each: not each.fault)
-    _list("To look at:", [f"{each.entry.label}: {'; '.join(each.flags)}" for each in flagged])
-    if faults := sum(bool(each.fault) for each in outcomes):
+def _class_settings(record: Record, given: Settings, out: Path) -> Settings:
+    """Return the settings of --config, or without it those that the class was graded with."""
+    if config_files() or not record.settings:
+        record.settings, record.needs_config = store.public_settings(given), bool(given.seed)
+        return given
+    if record.needs_config:
         raise CommandError(
-            f"{faults} of {len(outcomes)} submissions could not be graded, through no fault of the"
-            " students. Their grades are blank. Run the same command to try them again."
+            f"The class in {out} was graded with a settings file, and a secret seed is never"
+            " stored. Give that file again, with --config."
         )
+    settings = Settings(**record.settings)
+    if settings != given:
+        say(
+            f"Using the settings that the class was graded with: {total(settings.points):g} points."
+        )
+    return settings
 
 
-def _list(title: str, lines: list[str]) -> None:
-    if lines:
-        _say(title)
-    for line in lines[:MAX_LINES]:
-        _say(f"  {line}")
-    if len(lines) > MAX_LINES:
-        _say(f"  and {len(lines) - MAX_LINES} more")
+def _check_site(
+    record: Record, formats: set[str], sheet: Worksheet | None, has_canvas_options: bool
+) -> None:
+    """Refuse options for a site that the class is not from, and a missing worksheet."""
+    kinds = " and ".join(sorted(formats - {""}))
+    if has_canvas_options and "canvas" not in formats:
+        raise CommandError(f"--gradebook and --column-points are for Canvas, not for {kinds}.")
+    if sheet and "moodle" not in formats:
+        raise CommandError(f"--worksheet is for Moodle, but this export is {kinds}.")
+    if record.needs_worksheet and not sheet:
+        raise CommandError(
+            "This class has a moodle.csv, which would no longer match its grades. Add --worksheet."
+        )
+    record.needs_worksheet = sheet is not None
 
 
-def _say(line: str) -> None:
-    click.echo(printable(line.replace("\n", " ")))
+def _canvas_gradebook(record: Record, points: float) -> Gradebook | None:
+    """Return the gradebook to write canvas.csv for, if the class is to have one."""
+    has_users = any(
+        entry.format == "canvas" and not entry.id.startswith("anon_") for entry in record.entries
+    )
+    if not has_users and "canvas.csv" not in record.written:
+        return None
+    record.gradebook = with_points(record.gradebook, points)
+    return record.gradebook
+
+
+def _check_out(
+    out: Path, record: Record, held: set[str], book: Gradebook | None, sheet: Worksheet | None
+) -> None:
+    """Refuse now, before the grading, if a file of the user's is in the way."""
+    imports = _import_files([], book, sheet, 0)
+    check_outputs(out, record, ["grades.csv", "changes.csv", "report.html", *imports])
+    for entry in record.entries:
+        if entry.results not in held:
+            store.check_name_is_free(store.results_path(out, entry.results))
+
+
+def _import_files(
+    outcomes: list[Outcome], book: Gradebook | None, sheet: Worksheet | None, points: float
+) -> dict[str, bytes]:
+    files = {}
+    if book:
+        files["canvas.csv"] = gradebooks.canvas_csv(outcomes, book, points)
+    if sheet:
+        files["moodle.csv"] = gradebooks.moodle_csv(outcomes, sheet, points)
+    return files
+
+
+def _say_how_to_import(
+    out: Path, format: str, book: Gradebook | None, sheet: Worksheet | None, points: float
+) -> None:
+    if book:
+        say(f"Import {out / 'canvas.csv'} into Canvas's gradebook, for the column {book.column}.")
+        if book.points != points:
+            say(f"Its grades are scaled from {points:g} points to Canvas's {book.points:g}.")
+        if not book.names:
+            say("Members of a group may have no row. --gradebook FILE lists all who have none.")
+    elif format == "canvas":
+        say("An anonymous export has no user ids, so there is no file for Canvas to import.")
+    if sheet:
+        say(f"Upload {out / 'moodle.csv'} to Moodle as the grading worksheet.")
+        for maximum in sorted({row.maximum for row in sheet.rows} - {points}):
+            say(f"Its grades are scaled from {points:g} points to Moodle's {maximum:g}.")
+        if "status" not in sheet.columns:
+            say("To have drafts and late work flagged, name its column: --heading status=TEXT.")
+    elif format == "moodle":
+        say("For a file that Moodle imports, run this again with --worksheet FILE.")

@@ -1,9 +1,13 @@
 """Who handed in what."""
 
+import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from rlgrade.submission import Submission
+
+GROUP_NAME = re.compile(r"team|group|gruppe|grupo|[eé]quip|_\d+$", re.IGNORECASE)
+MAYBE_GROUP = "may be a group, whose other members have no row"
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,14 +27,40 @@ class Student:
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
-    """One submission of an export. Its files stay where they are until `read` is called."""
+class Stamp:
+    """When a submission was made. Only stamps of the same clock can be compared."""
 
-    id: str  # Also the name of its file in results/.
+    clock: str = ""  # "site" for a serial number, "zip" or "disk" for a file's date.
+    time: list[float] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One submission. Its files stay in the export until `read` is called."""
+
+    id: str  # What the export calls it, fit for a file's name.
     students: tuple[Student, ...]
-    read: Callable[[], Submission]
-    flag: str = ""  # Something about the export that staff should look at.
+    read: Callable[[], Submission] | None = None  # None if it is kept from an earlier export.
+    stamp: Stamp = field(default_factory=Stamp)
+    flags: tuple[str, ...] = ()  # What staff should look at in the export.
+    fault: str = ""  # Why it gets no grade.
+    unmatched: bool = False  # A Moodle folder whose id may be a group's: no worksheet has told.
+    format: str = ""
+    source: str = ""  # The export's path.
+
+    # Known once its files have been read.
+    digest: str = ""
+    problems: tuple[str, ...] = ()  # Why assigned parts have no file.
+
+    # Known once it has joined the class.
+    results: str = ""  # The name of its file in results/.
+    earlier_results: str = ""  # That of the submission which it replaced.
+    earlier_digests: tuple[str, ...] = ()  # Those of all that it replaced.
 
     @property
     def label(self) -> str:
         return ", ".join(student.label for student in self.students) or self.id
+
+    @property
+    def is_kept(self) -> bool:
+        return self.read is None

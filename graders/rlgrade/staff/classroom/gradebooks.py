@@ -1,16 +1,19 @@
 """The CSV files: grades, moved scores, and what Canvas and Moodle import."""
 
 import csv
+import io
 import re
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
+from rlgrade.staff.classroom.canvas import Gradebook
 from rlgrade.staff.classroom.entries import Student
-from rlgrade.staff.classroom.outcomes import Outcome, by_student
-from rlgrade.staff.classroom.store import replacing
+from rlgrade.staff.classroom.outcomes import Outcome, by_student, total
+from rlgrade.staff.classroom.tables import scaled
 from rlgrade.staff.classroom.worksheet import Worksheet, filled_rows
 from rlgrade.text import printable
 
+GRADES_HEADER = "name id email group score out_of submitted late flags".split()
+CHANGES_HEADER = "name id when before after why checks".split()
 Cell = str | float | None
 # In many countries a spreadsheet starts a new cell at each semicolon. A lone "-" is harmless.
 FORMULA = re.compile(r"(^|;)(?=[\s\"]*[=+@-].)")
@@ -23,72 +26,79 @@ def as_text(cell: Cell) -> str:
     return "" if cell is None else f"{cell:g}"
 
 
-def write_grades(
-    path: Path, outcomes: list[Outcome], absent: list[Student], points: dict[str, float]
-) -> None:
+def grades_csv(outcomes: list[Outcome], absent: list[Student], points: dict[str, float]) -> bytes:
+    # A result that is kept may have parts that are no longer assigned.
+    parts = list(dict.fromkeys([*points, *(part for each in outcomes for part in each.parts)]))
+
     def row(student: Student, outcome: Outcome | None) -> list[Cell]:
         who = [student.name, student.id, student.email, student.group]
         when = [student.submitted, student.late]
         if outcome is None:
-            return [
-                *who,
-                None,
-                sum(points.values()),
-                *when,
-                "no submission",
-                *[""] * (len(points) + 2),
-            ]
+            return [*who, None, total(points), *when, "no submission", *[""] * (len(parts) + 2)]
         return [
             *who,
             outcome.score,
-            sum(points.values()),
+            total(points) if outcome.fault else outcome.out_of,
             *when,
-            "; ".join(outcome.flags),
-            *map(outcome.parts.get, points),
+            "; ".join(filter(None, [*outcome.flags, outcome.origin])),
+            *map(outcome.parts.get, parts),
             " ".join(outcome.notes),
-            f"results/{outcome.entry.id}.json" if not outcome.fault else "",
+            "" if outcome.fault else f"results/{outcome.entry.results}.json",
         ]
 
-    header = "name id email group score out_of submitted late flags".split()
     rows = (row(*pair) for pair in by_student(outcomes, absent))
-    _write(path, [*header, *points, "notes", "results"], rows)
+    return _table([*GRADES_HEADER, *parts, "notes", "results"], rows)
 
 
-def write_changes(path: Path, outcomes: list[Outcome]) -> None:
+def changes_csv(outcomes: list[Outcome]) -> bytes:
     rows: list[list[Cell]] = [
         [student.name, student.id, move["when"], move["before"], move["after"], move["why"]]
         + ["; ".join(move["checks"])]
         for student, outcome in by_student(outcomes, [])
         for move in (outcome.moves if outcome else ())
     ]
-    _write(path, "name id when before after why checks".split(), rows)
+    return _table(CHANGES_HEADER, rows)
 
 
-def write_canvas(path: Path, outcomes: list[Outcome], column: str, points: float) -> None:
+def canvas_csv(outcomes: list[Outcome], book: Gradebook, points: float) -> bytes:
     """Leave out whoever has no grade, since an empty cell could erase one."""
-    rows: list[list[Cell]] = [["Points Possible", "", "", points]]
-    for student, outcome in by_student(outcomes, []):
-        if student.id and outcome and outcome.score is not None:
-            rows.append([student.name, student.id, "", outcome.score])
-    _write(path, ["Student", "ID", "Section", column], rows, "utf-8")
+    assert book.points is not None
+    rows: list[list[Cell]] = [["Points Possible", "", "", book.points]]
+    for student, score in _to_import(outcomes):
+        if score is not None:
+            rows.append([student.name, student.id, "", scaled(score, points, book.points)])
+    return _table(["Student", "ID", "Section", book.column], rows, "utf-8")
 
 
-def write_moodle(path: Path, outcomes: list[Outcome], sheet: Worksheet, points: float) -> None:
-    scores = {student.id: each.score for each in outcomes for student in each.entry.students}
+def moodle_csv(outcomes: list[Outcome], sheet: Worksheet, points: float) -> bytes:
+    """Empty the cell of whoever has no grade, since Moodle skips it."""
+    scores = {student.id: score for student, score in _to_import(outcomes)}
     # Moodle imports the staff's feedback cell as it stands, so that one must not change.
     feedback = sheet.columns.get("feedback")
-    _write(path, sheet.header, filled_rows(sheet, scores, points), verbatim=feedback)
+    return _table(sheet.header, filled_rows(sheet, scores, points), verbatim=feedback)
 
 
-def _write(
-    path: Path,
+def _to_import(outcomes: list[Outcome]) -> list[tuple[Student, float | None]]:
+    return [
+        (student, outcome.score if outcome.counts else None)
+        for student, outcome in by_student(outcomes, [])
+        if outcome and not outcome.withheld
+    ]
+
+
+def _table(
     header: list[str],
     rows: Iterable[Sequence[Cell]],
     encoding: str = "utf-8-sig",  # Excel shows accents rightly only after a BOM.
     verbatim: int | None = None,
-) -> None:
-    with replacing(path, encoding) as file:
-        writer = csv.writer(file)
-        writer.writerow(header)
-        for row in rows:
-            writer.writerow(cell if i == verbatim else as_text(cell) for i, cell in enumerate(row))
+) -> bytes:
+    safe = [
+        [cell if i == verbatim else as_text(cell) for i, cell in enumerate(row)] for row in rows
+    ]
+    return as_csv([header, *safe], encoding)
+
+
+def as_csv(rows: Iterable[Sequence[Cell]], encoding: str) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
+    return text.getvalue().encode(encoding, errors="replace")

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import lru_cache
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from rlgrade.staff.classroom.entries import Entry, Student
@@ -28,24 +29,49 @@ class Outcome:
 
     entry: Entry
     score: float | None = None
-    fault: str = ""
+    out_of: float | None = None
     parts: dict[str, float] = field(default_factory=dict)
     names: tuple[str, ...] = ()
     failures: tuple[Failure, ...] = ()
     notes: tuple[str, ...] = ()
     moves: tuple[dict[str, Any], ...] = ()  # Oldest first.
     moved: bool = False  # Whether the latest grading made the last of them.
+    remarks: tuple[str, ...] = ()  # Flags from the grader, and from the review of the class.
+    withheld: bool = False  # Whether it has no place in the import file.
+    # These two can be true only of a result that is kept from an earlier export.
+    is_outdated: bool = False  # It comes from other checks or settings.
+    has_other_points: bool = False
+
+    @property
+    def fault(self) -> str:
+        return self.entry.fault
+
+    @property
+    def counts(self) -> bool:
+        """Whether it has a score that is on the class's scale."""
+        return self.score is not None and not self.has_other_points
 
     @property
     def flags(self) -> list[str]:
+        """What staff should look at."""
         flags = [f"not graded: {self.fault}"] if self.fault else []
+        if self.has_other_points:
+            flags.append("other points: graded before the parts or their points changed")
         for status in FLAGGED:
             if names := dict.fromkeys(f.name for f in self.failures if f.status == status):
                 flags.append(f"{status}: {', '.join(names)}")
-        return flags + ([self.entry.flag] if self.entry.flag else [])
+        return [*flags, *self.remarks, *self.entry.flags]
+
+    @property
+    def origin(self) -> str:
+        """The mark of a row that this run's export lacks."""
+        if not self.entry.is_kept:
+            return ""
+        mark = f"kept: from {Path(self.entry.source).name or 'an earlier export'}"
+        return f"{mark}, as graded by earlier checks or settings" if self.is_outdated else mark
 
 
-def outcome_of(entry: Entry, stored: Stored, problems: list[str]) -> Outcome:
+def outcome_of(entry: Entry, stored: Stored) -> Outcome:
     """Sum up a results file."""
     parts: dict[str, float] = defaultdict(float)
     names, failures = {}, []
@@ -59,13 +85,19 @@ def outcome_of(entry: Entry, stored: Stored, problems: list[str]) -> Outcome:
     return Outcome(
         entry,
         stored["score"],
+        out_of=total(stored["extra_data"]["inputs"]["settings"]["points"]),
         parts={part: round(score, 2) for part, score in parts.items()},
         names=_shared(tuple(names)),
         failures=tuple(failures),
-        notes=tuple(dict.fromkeys([*stored["output"].splitlines(), *problems])),
+        notes=tuple(dict.fromkeys([*stored["output"].splitlines(), *entry.problems])),
         moves=tuple(stored["extra_data"]["moves"]),
         moved=stored["extra_data"]["moved"],
+        remarks=tuple(stored["extra_data"].get("flags", ())),  # The first release stored none.
     )
+
+
+def total(points: dict[str, float]) -> float:
+    return round(sum(points.values()), 2)
 
 
 @lru_cache(maxsize=4096, typed=True)

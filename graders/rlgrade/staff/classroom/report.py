@@ -28,9 +28,9 @@ class Group:
         return sum(len(outcome.entry.students) for outcome in self.outcomes.values())
 
 
-def write_report(
+def report_html(
     out: Path, title: str, outcomes: list[Outcome], absent: list[Student], points: float
-) -> None:
+) -> bytes:
     def example(group: Group) -> str:
         stored = store.load(store.results_path(out, next(iter(group.outcomes))))
         tests = stored["tests"] if stored else []
@@ -39,8 +39,9 @@ def write_report(
         )
 
     outcomes = sorted(outcomes, key=lambda outcome: outcome.entry.label.casefold())
-    scores = [o.score for o in outcomes if o.score is not None for _ in o.entry.students]
-    groups = group_failures(outcomes)
+    counted = [outcome for outcome in outcomes if outcome.counts]
+    scores = [o.score for o in counted if o.score is not None for _ in o.entry.students]
+    groups = group_failures(counted)
     unknown = [group for group in groups if not group.first.mistake and group.first.answers]
     shared = [group for group in unknown if len(group.outcomes) > 1][:MAX_GROUPS]
     others: dict[str, list[Outcome]] = defaultdict(list)
@@ -57,14 +58,13 @@ def write_report(
         mean=statistics.fmean(scores or [0]),
         median=statistics.median(scores or [0]),
         bins=_bins(scores, points),
-        rates=pass_rates(outcomes),
+        rates=pass_rates(counted),
         known=[group for group in groups if group.first.mistake],
         shared=shared,
         others=others,
         example=example,
     )
-    with store.replacing(out / "report.html") as file:
-        file.write(page)
+    return page.encode()
 
 
 def group_failures(outcomes: list[Outcome]) -> list[Group]:
@@ -82,7 +82,7 @@ def group_failures(outcomes: list[Outcome]) -> list[Group]:
                 keys[answers] = min(failures, key=lambda failure: not failure.answers)
             for key, failure in keys.items():
                 group = groups.setdefault(key, Group(failure))
-                group.outcomes[outcome.entry.id] = outcome
+                group.outcomes[outcome.entry.results] = outcome
                 group.names[name] = None
     return sorted(groups.values(), key=lambda group: -group.size)
 

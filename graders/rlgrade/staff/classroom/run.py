@@ -2,13 +2,14 @@
 
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
 import click
 
 from rlgrade.errors import CommandError
+from rlgrade.results import Report
 from rlgrade.settings import Settings
 from rlgrade.staff.classroom import store
 from rlgrade.staff.classroom.entries import Entry
@@ -24,36 +25,70 @@ class _Run:
     grader: Grader
     settings: Settings
     out: Path
-    outcomes: dict[str, Outcome] = field(default_factory=dict)
+    outcomes: dict[str, Outcome] = field(default_factory=dict)  # By the name of the results file.
+
+    def inputs(self, entry: Entry) -> store.Inputs:
+        return store.inputs_of(entry.digest, self.grader.version, self.settings)
+
+    def stored(self, name: str) -> store.Stored | None:
+        """Return a result if it is there and whole."""
+        try:
+            return store.load(store.results_path(self.out, name))
+        except store.Damaged:
+            return None
+
+    def fail(self, entry: Entry, fault: str) -> None:
+        """Leave a grade blank. The scores that it moved through before are still listed."""
+        stored = self.stored(entry.results)
+        moves = tuple(stored["extra_data"]["moves"]) if stored else ()
+        self.outcomes[entry.results] = Outcome(replace(entry, fault=fault), moves=moves)
+
+    def keep(self, entry: Entry) -> None:
+        """Take an entry that the export lacks as it was last graded."""
+        stored = self.stored(entry.results)
+        if not stored or stored["extra_data"]["inputs"]["submission"] != entry.digest:
+            self.fail(entry, "its result is missing or damaged, and this export lacks its files.")
+            return
+        inputs = stored["extra_data"]["inputs"]
+        self.outcomes[entry.results] = replace(
+            outcome_of(entry, stored),
+            is_outdated=inputs != self.inputs(entry),
+            has_other_points=inputs["settings"]["points"] != self.settings.points,
+        )
+
+    def reuse(self, entry: Entry) -> bool:
+        """Take an entry's stored result, if that is up to date."""
+        path = store.results_path(self.out, entry.results)
+        try:
+            stored = store.load(path)
+        except store.Damaged:
+            kept = store.set_aside(path)
+            warning = f"{path} was edited or damaged. It is kept as {kept.name}, and graded again."
+            click.echo(printable(warning), err=True)
+            return False
+        if not stored or stored["extra_data"]["inputs"] != self.inputs(entry):
+            return False
+        self.outcomes[entry.results] = outcome_of(entry, stored)
+        return True
 
     def read(self, entries: list[Entry]) -> Iterator[tuple[Entry, Submission]]:
         """Read submissions one at a time. One that cannot be read gets no grade."""
         for entry in entries:
+            assert entry.read
             try:
                 submission = entry.read()
             except CommandError as error:
-                self.outcomes[entry.id] = Outcome(entry, fault=error.message)
+                self.fail(entry, error.message)
             else:
-                yield entry, submission
+                yield replace(entry, digest=store.digest_of(submission)), submission
 
-    def inputs(self, submission: Submission) -> store.Inputs:
-        return store.inputs_of(submission, self.grader.version, self.settings)
-
-    def load(self, entry: Entry) -> store.Stored | None:
-        path = store.results_path(self.out, entry.id)
-        try:
-            return store.load(path)
-        except store.Damaged:
-            kept = path.replace(path.with_suffix(".damaged"))
-            warning = f"{path} was edited or damaged. It is kept as {kept.name}, and graded again."
-            click.echo(printable(warning), err=True)
-            return None
-
-    def keep(self, entry: Entry, submission: Submission, stored: store.Stored) -> None:
-        problems = [
-            why for part, why in submission.problems.items() if part in self.settings.points
-        ]
-        self.outcomes[entry.id] = outcome_of(entry, stored, problems)
+    def save(self, entry: Entry, report: Report) -> None:
+        old = self.stored(entry.results)
+        if not old and entry.earlier_results:
+            old = self.stored(entry.earlier_results)
+        path = store.results_path(self.out, entry.results)
+        stored = store.save(path, report, self.inputs(entry), old)
+        self.outcomes[entry.results] = outcome_of(entry, stored)
 
 
 def grade_entries(
@@ -61,28 +96,27 @@ def grade_entries(
 ) -> list[Outcome]:
     """Return every entry's outcome. Each new result is on disk as soon as it is known."""
     run = _Run(grader, settings, out)
-    pending = []
-    for entry, submission in run.read(entries):
-        stored = run.load(entry)
-        if stored and stored["extra_data"]["inputs"] == run.inputs(submission):
-            run.keep(entry, submission, stored)
+    done, pending = 0, []
+    for entry in entries:
+        if entry.fault:
+            run.fail(entry, entry.fault)
+        elif entry.is_kept:
+            run.keep(entry)
+        elif run.reuse(entry):
+            done += 1
         else:
             pending.append(entry)
-    done = sum(not outcome.fault for outcome in run.outcomes.values())
     click.echo(f"{done} already graded, {len(pending)} to grade.")
     if pending:
         grader.warm_up()
         click.echo(grader.confinement)
-        tasks = ((pair, pair[1]) for pair in run.read(pending))
-        graded = grade_all(partial(grader.grade, lanes=1), tasks, jobs)
+        graded = grade_all(partial(grader.grade, lanes=1), run.read(pending), jobs)
         with click.progressbar(
             graded, len(pending), "Grading", show_pos=True, file=sys.stderr
         ) as bar:
-            for (entry, submission), report in bar:
+            for entry, report in bar:
                 if isinstance(report, str):
-                    run.outcomes[entry.id] = Outcome(entry, fault=report)
+                    run.fail(entry, report)
                 else:
-                    path = store.results_path(out, entry.id)
-                    stored = store.save(path, report, run.inputs(submission), run.load(entry))
-                    run.keep(entry, submission, stored)
-    return [run.outcomes[entry.id] for entry in entries]
+                    run.save(entry, report)
+    return [run.outcomes[entry.results] for entry in entries]

@@ -2,21 +2,23 @@
 
 import hashlib
 import json
-import os
+import re
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict
 from datetime import datetime
+from itertools import count
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 from rlgrade.errors import CommandError
 from rlgrade.gradescope import results_json
+from rlgrade.outputs import check_output, replacing
 from rlgrade.results import Report
 from rlgrade.settings import Settings
 from rlgrade.submission import Submission
 
 FORMAT = 1
+RESULT = re.compile(rb'"extra_data": {\s*"format": ')  # In a result of any format, even if edited.
 Stored = dict[str, Any]  # The contents of a results file.
 Inputs = dict[str, Any]  # All that a result depends on.
 
@@ -25,18 +27,26 @@ class Damaged(Exception):
     """A results file is not as `save` left it."""
 
 
-def inputs_of(submission: Submission, grader_version: str, settings: Settings) -> Inputs:
+def digest_of(submission: Submission) -> str:
     files = {name: hashlib.sha256(data).hexdigest() for name, data in submission.files.items()}
     described = json.dumps([files, submission.problems, submission.notes], sort_keys=True)
+    return hashlib.sha256(described.encode()).hexdigest()
+
+
+def inputs_of(submission_digest: str, grader_version: str, settings: Settings) -> Inputs:
     return {
-        "submission": hashlib.sha256(described.encode()).hexdigest(),
+        "submission": submission_digest,
         "grader": grader_version,  # It covers the secret seed, which must not be stored.
-        "settings": {key: value for key, value in asdict(settings).items() if key != "seed"},
+        "settings": public_settings(settings),
     }
 
 
-def results_path(out: Path, entry_id: str) -> Path:
-    return out / "results" / f"{entry_id}.json"
+def public_settings(settings: Settings) -> dict[str, Any]:
+    return {key: value for key, value in asdict(settings).items() if key != "seed"}
+
+
+def results_path(out: Path, name: str) -> Path:
+    return out / "results" / f"{name}.json"
 
 
 def load(path: Path) -> Stored | None:
@@ -50,12 +60,29 @@ def load(path: Path) -> Stored | None:
         return None
     except (ValueError, KeyError, TypeError):
         raise Damaged from None
-    if version != FORMAT:
+    check_format(path, version, FORMAT)
+    return stored
+
+
+def check_format(path: Path, version: object, known: int) -> None:
+    if version != known:
         raise CommandError(
-            f"{path} is in format {version}, and this rlgrade reads format {FORMAT}."
+            f"{path} is in format {version}, and this rlgrade reads format {known}."
             " Choose another --out."
         )
-    return stored
+
+
+def check_name_is_free(path: Path) -> None:
+    """Refuse a file of the user's that lies where a new submission's result belongs."""
+    check_output(path, lambda data: RESULT.search(data) is not None)
+
+
+def set_aside(path: Path) -> Path:
+    """Give a damaged result a name that no other file has."""
+    aside, numbers = path.with_suffix(".damaged"), count(2)
+    while aside.exists():
+        aside = path.with_suffix(f".damaged-{next(numbers)}")
+    return path.rename(aside)
 
 
 def save(path: Path, report: Report, inputs: Inputs, old: Stored | None) -> Stored:
@@ -73,9 +100,10 @@ def save(path: Path, report: Report, inputs: Inputs, old: Stored | None) -> Stor
         }
         moves = [*moves, move]
     stored["extra_data"] = {"format": FORMAT, "inputs": inputs, "moved": moved, "moves": moves}
+    stored["extra_data"]["flags"] = report.flags
     stored["extra_data"]["checksum"] = _checksum(stored)
     with replacing(path) as file:
-        file.write(json.dumps(stored, indent=1))
+        file.write(json.dumps(stored, indent=1).encode())
     return stored
 
 
@@ -104,14 +132,3 @@ def _moved_checks(old: Stored, new: Stored) -> Iterator[str]:
 
 def _verdict(test: dict[str, Any] | None) -> str:
     return f"{test['extra_data']['status']} ({round(test['score'], 2):g})" if test else "no check"
-
-
-@contextmanager
-def replacing(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
-    """Write a file so that a kill leaves either the old one or the whole new one."""
-    draft = path.with_name(f".{path.name}.part")
-    with draft.open("w", encoding=encoding, errors="replace", newline="") as file:
-        yield file
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)

@@ -2,12 +2,13 @@
 
 import zipfile
 from collections import defaultdict
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 
 from rlgrade.archives import File, Refused, disk_file, is_litter, list_folder, vet, zip_members
 from rlgrade.errors import CommandError
+from rlgrade.staff.classroom.entries import Stamp
 from rlgrade.submission import Submission, assemble, refusal
 
 # A folder on disk, a folder in a zip (its files, by their paths within it), or a file.
@@ -38,6 +39,21 @@ def children(node: Node, stack: ExitStack) -> dict[str, Node]:
 def renamed(node: Node, name: str | None) -> Node:
     """Give a file back the name that its student gave it."""
     return replace(node, path=(name,)) if name and isinstance(node, File) else node
+
+
+def date_of(nodes: list[Node]) -> Stamp:
+    """Return the date of a submission's newest file."""
+    files: list[File] = []
+    for node in nodes:
+        if isinstance(node, Path):
+            with suppress(Refused, OSError):  # Reading the submission will say why.
+                files += list_folder(node)
+        else:
+            files += [node] if isinstance(node, File) else node
+    if not files:
+        return Stamp()
+    newest = max(files, key=lambda file: file.modified)
+    return Stamp("disk" if newest.disk else "zip", list(newest.modified))
 
 
 def read_nodes(nodes: list[Node]) -> Submission:

@@ -1,21 +1,21 @@
 """Moodle's offline grading worksheet: who its rows are, and how they are filled in."""
 
-import csv
-import io
 import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
-from rlgrade.errors import CommandError
-from rlgrade.staff.classroom.entries import Entry, Student
+from rlgrade.staff.classroom.entries import Student
+from rlgrade.staff.classroom.tables import Table, find_table, read_points, reading, scaled
 
 # Headings follow the language of whoever downloads the worksheet. --heading gives any other.
 HEADINGS = {
     "id": ("Identifier", "ID"),
     "name": ("Full name", "Vollständiger Name"),
+    "first": ("First name", "Vorname"),
+    "last": ("Last name", "Surname", "Nachname"),
     "email": ("Email address", "E-Mail-Adresse"),
     "status": ("Status",),
     "group": ("Group", "Gruppe"),
@@ -25,8 +25,15 @@ HEADINGS = {
     "feedback": ("Feedback comments", "Feedback als Kommentar"),
 }
 REQUIRED = ("id", "grade", "maximum")
-# Moodle leaves these out of a folder's name, or makes spaces of them.
-DROPPED = re.compile(r"""[&<>"`|':\\/]""")
+# Moodle leaves these out of a folder's name. It escapes a group's name first, so & leaves "amp;".
+DROPPED = re.compile(r"""(?:amp|lt|gt|quot|#0?39);|[&<>"`|':\\/]""")
+
+# A status reads like "Submitted for grading - 2 hours late - Extension granted until: DATE".
+DRAFT = re.compile(r"^(?:draft|entwurf)|[(（]", re.IGNORECASE)  # As "Brouillon (non remis)".
+NOT_SUBMITTED = re.compile(r"reopened|no submission|erneut geöffnet|keine abgabe", re.IGNORECASE)
+NOT_LATENESS = re.compile(  # A year or a time of day makes it a date, in any language.
+    r"\d{4}|\d:\d\d|extension|overdue|early|verlänger|überfällig|früh", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -35,7 +42,8 @@ class Row:
     student: Student
     maximum: float
     decimal_mark: str
-    words: set[str]  # Those of the name and the identifier, as a folder's name would have them.
+    prefix: str  # The word for "Participant", which is all the name that an anonymous folder has.
+    flag: str  # A status that staff should look at, if the student has files.
 
 
 @dataclass(frozen=True)
@@ -47,123 +55,73 @@ class Worksheet:
 
 def read_worksheet(path: Path, headings: Mapping[str, str]) -> Worksheet:
     """Read a worksheet as Moodle wrote it, or as a spreadsheet saved it again."""
-    known = HEADINGS | {role: (text,) for role, text in headings.items()}
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-        csv.field_size_limit(max(len(text), csv.field_size_limit()))  # Typed answers can be long.
-        header, columns, lines = _table(text, known)
+    with reading(path) as text:
+        table, columns = _table(text, HEADINGS | {role: (each,) for role, each in headings.items()})
         rows: dict[str, Row] = {}
-        for number, cells in lines:
+        for number, cells in table.lines:
             try:
-                row = _row(cells, len(header), columns)
+                row = _row(cells, columns)
                 if rows.setdefault(row.student.id, row) is not row:
                     raise ValueError(f"participant {row.student.id} is listed twice.")
             except ValueError as error:
                 raise ValueError(f"line {number}: {error}") from None
-    except UnicodeError:
-        raise CommandError(f"{path} is not UTF-8 text. Use it as Moodle gave it.") from None
-    except (OSError, ValueError, csv.Error) as error:
-        raise CommandError(f"{path}: {error}") from None
-    return Worksheet(header, columns, list(rows.values()))
+    return Worksheet(table.header, columns, list(rows.values()))
 
 
-def _table(
-    text: str, known: Mapping[str, tuple[str, ...]]
-) -> tuple[list[str], dict[str, int], Iterator[tuple[int, list[str]]]]:
-    """Find the header under each separator that Moodle accepts, and the lines below it."""
-    roles = {_words(heading): role for role, headings in known.items() for heading in headings}
-    best: dict[str, int] = {}
-    for delimiter in ",;\t":
-        reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-        for header in reader:
-            found = [(roles[key], i) for i, key in enumerate(map(_words, header)) if key in roles]
-            columns = dict(found)
-            if columns.keys() >= set(REQUIRED):
-                for role, i in found:
-                    if columns[role] != i:
-                        raise ValueError(f"two columns are headed {header[i]!r}. Keep one.")
-                lines = ((reader.line_num, cells) for cells in reader if "".join(cells).strip())  # noqa: B023
-                return [cell.strip() for cell in header], columns, lines
-            best = max(best, columns, key=len)
-    role = next(role for role in REQUIRED if role not in best)
-    raise ValueError(
-        f"no column is headed {known[role][0]!r}. The worksheet must be Moodle's CSV file, for an"
-        " assignment graded in points. If it is in another language, name its headings, as in"
-        f" --heading {role}=TEXT (also {', '.join(each for each in HEADINGS if each != role)})."
-    )
+def _table(text: str, known: Mapping[str, tuple[str, ...]]) -> tuple[Table, dict[str, int]]:
+    """Find the table, and the column of each role."""
+    roles = {words(heading): role for role, headings in known.items() for heading in headings}
+
+    def roles_in(cells: list[str]) -> set[str]:
+        return {roles[key] for key in map(words, cells) if key in roles}
+
+    table = find_table(text, lambda cells: roles_in(cells).issuperset(REQUIRED))
+    if not table:
+        found = roles_in(re.split(r"[,;\t\n]", text))
+        role = next((role for role in REQUIRED if role not in found), REQUIRED[0])
+        raise ValueError(
+            f"no column is headed {known[role][0]!r}. The worksheet must be Moodle's CSV file, for"
+            " an assignment graded in points. If it is in another language, name its headings, as"
+            f" in --heading {role}=TEXT (also {', '.join(e for e in HEADINGS if e != role)})."
+        )
+    columns: dict[str, int] = {}
+    for index, heading in enumerate(table.header):
+        if words(heading) in roles and columns.setdefault(roles[words(heading)], index) != index:
+            raise ValueError(f"two columns are headed {heading!r}. Keep one.")
+    return table, columns
 
 
-def _row(cells: list[str], width: int, columns: dict[str, int]) -> Row:
-    if "".join(cells[width:]).strip():
-        raise ValueError("it has more cells than the header.")
-    cells = (cells + [""] * width)[:width]
+def _row(cells: list[str], columns: dict[str, int]) -> Row:
     value = defaultdict(str, {role: cells[i].strip() for role, i in columns.items()})
     if not (participant := re.fullmatch(r"(\D+?)\s*(\d+)", value["id"])):
         raise ValueError(f"{value['id']!r} is not an identifier such as 'Participant 301'.")
-    # Three decimals are left out, since 1,000 could be one or a thousand.
-    maximum = re.fullmatch(r"\d+(?:([.,])(?:\d\d?|\d{4,}))?", value["maximum"])
-    if not maximum or not (points := float(maximum[0].replace(",", "."))):
-        raise ValueError(f"the maximum grade is {value['maximum']!r}. Write it like 100.00.")
     cells[columns["id"]] = value["id"]
+    state, *remarks = re.split(r"\s+[-–]\s+", value["status"])
     student = Student(
-        name=value["name"],
+        name=value["name"] or f"{value['first']} {value['last']}".strip(),
         id=participant[2],
         email=value["email"],
         group=value["group"],
         submitted=value["submitted"].removeprefix("-"),
-        # The status reads like "Submitted for grading - 2 hours late - Graded".
-        late="; ".join(s for s in re.split(r"\s[-–]\s", value["status"]) if re.search(r"\d", s)),
+        late="; ".join(r for r in remarks if re.search(r"\d", r) and not NOT_LATENESS.search(r)),
     )
-    return Row(
-        cells, student, points, maximum[1] or ".", {*_words(f"{student.name} {participant[1]}")}
-    )
+    decimal_mark = "," if "," in value["maximum"] else "."
+    maximum = read_points(value["maximum"])
+    return Row(cells, student, maximum, decimal_mark, participant[1], _status_flag(state))
 
 
-def _words(text: str) -> tuple[str, ...]:
+def _status_flag(state: str) -> str:
+    if DRAFT.search(state):
+        return f"draft: the status is “{state}”"
+    if NOT_SUBMITTED.search(state):
+        return f"not submitted: the status is “{state}”"
+    return ""
+
+
+def words(text: str) -> tuple[str, ...]:
+    """Split a name into the words that a folder's name would have of it."""
     text = DROPPED.sub("", unicodedata.normalize("NFKC", text)).casefold()
     return tuple(text.replace("_", " ").split())
-
-
-def match_entries(sheet: Worksheet, entries: list[Entry]) -> tuple[list[Entry], list[Student]]:
-    """Give each submission its students from the worksheet. Also return those who have none."""
-    by_id = {row.student.id: row for row in sheet.rows}
-    groups = defaultdict(list)
-    for row in sheet.rows:
-        if row.student.group:
-            groups[_words(row.student.group)].append(row.student)
-    matched, owners = [], dict[str, Entry]()
-    for entry in entries:
-        folder = entry.students[0]
-        students = groups.get(_words(folder.name), [])
-        # A team's folder bears the group's id, which can be some participant's by chance.
-        if not students and folder.id in by_id and _is_named(by_id[folder.id], folder.name):
-            students = [by_id[folder.id].student]
-        for student in students:
-            if owners.setdefault(student.id, entry) is not entry or (
-                student.group != students[0].group
-            ):
-                raise CommandError(
-                    f"The names of two groups or folders read as {folder.name!r}, so their grades"
-                    " cannot be told apart. Rename one in Moodle, and download both files again."
-                )
-        if students:
-            matched.append(replace(entry, students=tuple(students)))
-        else:  # Without an id, it can fill no one else's row.
-            stranger = replace(folder, id="")
-            matched.append(replace(entry, students=(stranger,), flag="not in the worksheet"))
-    if not owners:
-        raise CommandError(
-            "No row of the worksheet matches a submission. Download both from the same"
-            " assignment. For teams, the worksheet needs its Group column."
-        )
-    return matched, [row.student for row in sheet.rows if row.student.id not in owners]
-
-
-def _is_named(row: Row, folder_name: str) -> bool:
-    """Allow for anonymous grading, and for sites that add a user name or a group to the folder."""
-    folder = set(_words(folder_name.replace("-", " ")))
-    own = set(_words(row.student.name.replace("-", " ")))
-    return folder <= row.words or (bool(own) and own <= folder)
 
 
 def filled_rows(
@@ -174,6 +132,6 @@ def filled_rows(
         cells = list(row.cells)
         if row.student.id in scores:
             score = scores[row.student.id]
-            grade = "" if score is None else f"{score * row.maximum / (points or 1):.2f}"
+            grade = "" if score is None else f"{scaled(score, points, row.maximum):.2f}"
             cells[sheet.columns["grade"]] = grade.replace(".", row.decimal_mark)
         yield cells

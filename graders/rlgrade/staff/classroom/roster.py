@@ -1,0 +1,75 @@
+"""Brings the class's list of submissions and students up to date, before any grading."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from rlgrade.errors import CommandError
+from rlgrade.settings import Settings
+from rlgrade.staff.classroom import store
+from rlgrade.staff.classroom.entries import Entry, Student
+from rlgrade.staff.classroom.exports import Export
+from rlgrade.staff.classroom.matching import match_entries, match_kept
+from rlgrade.staff.classroom.merge import merge
+from rlgrade.staff.classroom.record import Record
+from rlgrade.staff.classroom.summary import say_list
+from rlgrade.staff.classroom.worksheet import Worksheet
+
+
+def add_export(
+    record: Record, export: Export, sheet: Worksheet | None, settings: Settings, force: bool
+) -> None:
+    new, held = export.entries, record.entries
+    if sheet:
+        held = match_kept(sheet, held)
+        if export.format == "moodle":
+            new, _ = match_entries(sheet, new)
+    record.entries, outdated = merge(held, [_inspected(each, settings) for each in new], force)
+    say_list(
+        "Skipped, as the class has a later submission (--replace takes these instead):",
+        [entry.label for entry in outdated],
+    )
+
+    if sheet:
+        enrolled = [replace(row.student, late="") for row in sheet.rows]
+    else:
+        enrolled = [Student(name, user) for user, name in record.gradebook.names.items()]
+    present = {
+        student.id
+        for entry in record.entries
+        if entry.format == ("moodle" if sheet else "canvas") and not entry.unmatched
+        for student in entry.students
+    }
+    by_id = {student.id: student for student in [*record.absent, *enrolled]}
+    record.absent = [student for student in by_id.values() if student.id not in present]
+
+
+def _inspected(entry: Entry, settings: Settings) -> Entry:
+    """Read an entry's files once, for their digest. One that cannot be read gets no grade."""
+    assert entry.read
+    try:
+        submission = entry.read()
+    except CommandError as error:
+        return replace(entry, fault=error.message)
+    problems = [why for part, why in submission.problems.items() if part in settings.points]
+    return replace(
+        entry, digest=store.digest_of(submission), problems=tuple(dict.fromkeys(problems))
+    )
+
+
+def drop_rows(record: Record, names: Sequence[str]) -> None:
+    """Take rows that the export lacks out of the class, each by its name or its id."""
+    for name in names:
+        rows = [student for entry in record.entries if entry.is_kept for student in entry.students]
+        found = [each for each in [*rows, *record.absent] if name in (each.name, each.id)]
+        if not found:
+            raise CommandError(
+                f"--drop {name!r}: no row that this export lacks has that name or id."
+            )
+        if len(found) > 1:
+            raise CommandError(f"--drop {name!r}: {len(found)} rows have that name or id.")
+        entries = [
+            replace(entry, students=tuple(each for each in entry.students if each is not found[0]))
+            for entry in record.entries
+        ]
+        record.entries = [entry for entry in entries if entry.students]
+        record.absent = [each for each in record.absent if each is not found[0]]

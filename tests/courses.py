@@ -1,0 +1,117 @@
+"""A course of one part, on which the tests run `rlgrade grade-class`."""
+
+import subprocess
+import sys
+import time
+
+import psutil
+
+from classes import read_csv, write, zipped
+from rlgrade.layout import REFERENCE
+from rlgrade.staff.catalogue import load_mistakes
+
+SOURCE = (REFERENCE / "envs.py").read_text(encoding="utf-8")
+MISTAKE = load_mistakes("envs")[0]
+RIGHT = SOURCE.encode()
+KNOWN = MISTAKE.apply(SOURCE).encode()
+UNKNOWN = RIGHT.replace(b"Outcome(1.0, -100.0,", b"Outcome(1.0, -73.25,")
+# It holds up each worker for a moment, so that a kill lands in the middle of the class.
+SLOW = (
+    RIGHT
+    + b"""
+import time
+quick_init, naps = FlakyTramMDP.__init__, [0.3]
+def slow_init(self, *args, **options):
+    time.sleep(naps.pop() if naps else 0)
+    quick_init(self, *args, **options)
+FlakyTramMDP.__init__ = slow_init
+"""
+)
+BROKEN = b"def ("
+GRADEBOOK = """\
+Student,ID,SIS Login ID,Section,Homework 1 (555),Homework 2 (556),Current Score
+,,,,Manual Posting,,
+    Points Possible,,,,10.00,20.00,(read only)
+"One, Student",101,one,A,,,
+"Two, Student",102,two,A,,,
+"Three, Student",103,three,A,,,
+"Four, Student",104,four,A,EX,,
+"""
+
+
+class Course:
+    """An export, a settings file and an output folder."""
+
+    def __init__(self, folder):
+        self.export, self.out, self.config = (
+            folder / "class",
+            folder / "out",
+            folder / "course.toml",
+        )
+        self.set_points(8)
+
+    def set_points(self, points):
+        self.config.write_text(f'parts = ["envs"]\n[points]\nenvs = {points}\n')
+
+    def hand_in(self, **sources):
+        write(self.export, {f"{name}/envs.py": source for name, source in sources.items()})
+
+    def download(self, files, name="class.zip"):
+        self.export = self.export.with_name(name)
+        self.export.write_bytes(zipped(files))
+
+    def save(self, name, text):
+        """Save a file beside the export, and return its path."""
+        return write(self.export.parent, {name: text.encode()}) / name
+
+    def arguments(self, *more):
+        more += () if sys.platform == "linux" else ("--no-sandbox",)
+        config = ["--config", self.config] if self.config else []
+        return [*map(str, [self.export, "--out", self.out, *config, *more])]
+
+    def command(self, *more):
+        return [sys.executable, "-m", "rlgrade", "grade-class", *self.arguments(*more)]
+
+    def run(self, *more, code=0):
+        done = subprocess.run(self.command(*more), capture_output=True, encoding="utf-8")
+        assert done.returncode == code, done.stdout + done.stderr
+        return done.stdout + done.stderr
+
+    def written(self):
+        return {path.name: path.stat().st_mtime_ns for path in self.out.glob("results/*.json")}
+
+    def kill_half_way(self):
+        """Kill a run once it has written a result, and return the results that it wrote."""
+        before = self.written().items()
+        process = psutil.Popen(self.command("--jobs", 2), stdout=subprocess.DEVNULL)
+        while self.written().items() <= before:
+            assert process.poll() is None
+            time.sleep(0.01)
+        family = process.children(recursive=True)
+        process.kill()
+        process.wait()
+        deadline = time.monotonic() + 10
+        while any(map(is_alive, family)) and time.monotonic() < deadline:
+            time.sleep(0.05)
+        assert family and not list(filter(is_alive, family))
+        return self.written().items() - before
+
+    def grades(self, *columns):
+        rows = read_csv(self.out / "grades.csv")
+        return {row["name"]: tuple(row[column] for column in columns) for row in rows}
+
+    def canvas(self):
+        return {row["ID"]: [*row.values()][3] for row in read_csv(self.out / "canvas.csv")[1:]}
+
+    def moodle(self):
+        return [row["Grade"] for row in read_csv(self.out / "moodle.csv")]
+
+    def report(self):
+        return (self.out / "report.html").read_text(encoding="utf-8")
+
+
+def is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False

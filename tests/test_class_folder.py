@@ -1,0 +1,215 @@
+"""The class in --out grows with each export, and nothing in that folder is lost."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+from classes import METADATA, WORKSHEET, read_csv, write
+from courses import BROKEN, GRADEBOOK, RIGHT, SLOW, UNKNOWN, Course
+
+SEED = "a secret seed of the course"
+
+
+@pytest.fixture
+def course(tmp_path):
+    return Course(tmp_path)
+
+
+def gradescope(**submissions):
+    """Make an export from submission_N=(source, names of its students)."""
+    files, metadata = {}, ""
+    for folder, (source, *names) in submissions.items():
+        files[f"{folder}/envs.py"] = source
+        metadata += f"{folder}:\n  :submitters:\n"
+        metadata += "".join(f"  - {{':name': {n}, ':email': {n}@example.com}}\n" for n in names)
+    return files | {"submission_metadata.yml": metadata.encode()}
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["grades.csv", "changes.csv", "report.html", "canvas.csv", "class.json", "results/101.json"],
+)
+def test_file_of_the_users_is_refused_before_any_grading(course, name):
+    course.download({"a_101_9001_envs.py": RIGHT, "b_102_9002_envs.py": RIGHT})
+    write(course.out, {name: b"name,score\nmine,10\n"})
+    assert "rlgrade did not write it" in course.run(code=2)
+    assert (course.out / name).read_bytes() == b"name,score\nmine,10\n"
+    assert not (course.out / "results/102.json").exists()
+
+
+def test_edited_grades_are_refused_until_they_are_moved(course):
+    course.hand_in(one=UNKNOWN, two=RIGHT)
+    write(course.out, {"results/notes.json": b"[1]"})
+    course.run()
+    grades = course.out / "grades.csv"
+    edited = grades.read_bytes().replace(b",5,8,", b",7,8,")
+    grades.write_bytes(edited)
+    assert "has been changed since" in course.run(code=2) and grades.read_bytes() == edited
+    grades.rename(course.out / "mine.csv")
+    assert "2 already graded" in course.run()
+    assert course.grades("score") == {"one": ("5",), "two": ("8",)}
+    assert (course.out / "results/notes.json").read_bytes() == b"[1]"
+
+
+def test_result_that_is_damaged_twice_is_set_aside_twice(course):
+    course.hand_in(one=RIGHT)
+    for text in ("first", "second"):
+        course.run()
+        (course.out / "results/one.json").write_text(text)
+    course.run()
+    aside = sorted(course.out.glob("results/one.damaged*"))
+    assert [path.read_text() for path in aside] == ["first", "second"]
+
+
+def test_latecomers_export_adds_to_the_class_with_its_column(course):
+    course.download({"onestudent_101_9001_envs.py": RIGHT, "twostudent_102_9002_envs.py": UNKNOWN})
+    course.run("--column", "Homework 1", "--gradebook", course.save("book.csv", GRADEBOOK))
+    course.download({"threestudent_LATE_103_9003_envs.py": RIGHT}, "late.zip")
+    assert "Kept from earlier exports" in course.run()
+    assert course.grades("score", "flags") == {
+        "Four, Student": ("", "no submission"),
+        "onestudent": ("8", "kept: from class.zip"),
+        "twostudent": ("5", "kept: from class.zip"),
+        "threestudent": ("8", ""),
+    }
+    assert course.canvas() == {"101": "10", "102": "6.25", "103": "10"}
+    assert "<b>3</b>students graded" in course.report()
+
+
+def test_latecomer_on_moodle_fills_the_worksheet_beside_the_rest(course):
+    sheet = course.save("sheet.csv", WORKSHEET)
+    course.download({"Student One_301_assignsubmission_file/envs.py": UNKNOWN})
+    course.run()
+    course.download({"Student Two_302_assignsubmission_file/envs.py": RIGHT}, "late.zip")
+    course.run("--worksheet", sheet)
+    assert course.moodle() == ["62.50", "100.00", ""]
+    assert "Add --worksheet" in course.run(code=2)
+
+
+def test_resubmission_under_another_id_replaces_the_row_and_an_older_export_does_not(course):
+    first = gradescope(submission_201=(UNKNOWN, "one", "two"))
+    course.download(first)
+    course.run()
+    course.download(gradescope(submission_305=(RIGHT, "one")), "late.zip")
+    assert "one: 5 → 8, because the submission changed" in course.run()
+    assert len(read_csv(course.out / "grades.csv")) == 2
+    course.download(first)
+    assert "the class has a later submission" in course.run()
+    assert course.grades("score", "flags") == {
+        "one": ("8", "kept: from late.zip"),
+        "two": ("5", ""),
+    }
+    course.run("--replace")
+    assert course.grades("score", "flags") == {"one": ("5", ""), "two": ("5", "")}
+
+
+def test_member_who_leaves_a_group_keeps_a_row_until_handing_in_alone(course):
+    course.download(gradescope(submission_201=(UNKNOWN, "one", "two")))
+    course.run()
+    course.download(gradescope(submission_201=(UNKNOWN, "one")), "second.zip")
+    course.run()
+    assert course.grades("score", "flags") == {
+        "one": ("5", ""),
+        "two": ("5", "kept: from class.zip"),
+    }
+    course.download(gradescope(submission_201=(UNKNOWN, "one"), submission_305=(RIGHT, "two")))
+    course.run()
+    assert [row["score"] for row in read_csv(course.out / "grades.csv")] == ["5", "8"]
+
+
+@pytest.mark.parametrize(
+    "old, new",
+    [
+        ("a_101_9001_envs.py", "a_LATE_101_9500_envs.py"),
+        ("a_301_assignsubmission_file/envs.py", "a_301_assignsubmission_file/envs.py"),
+    ],
+    ids=["canvas", "moodle"],
+)
+def test_older_export_does_not_undo_a_resubmission(course, old, new):
+    for name, path, source in [("1", old, UNKNOWN), ("2", new, RIGHT), ("1", old, UNKNOWN)]:
+        course.download({path: source}, f"{name}.zip")
+        course.run()
+    assert course.grades("score", "flags") == {"a": ("8", "kept: from 2.zip")}
+
+
+def test_folder_with_older_files_does_not_replace_a_later_one(course):
+    course.hand_in(one=RIGHT)
+    course.run()
+    course.export = course.export.with_name("last week")
+    course.hand_in(one=UNKNOWN)
+    os.utime(course.export / "one/envs.py", (1e9, 1e9))
+    course.run()
+    assert course.grades("score") == {"one": ("8",)}
+
+
+def test_export_of_another_format_takes_nobodys_grade(course):
+    course.download({"onestudent_101_9001_envs.py": UNKNOWN})
+    course.run()
+    course.download({"101/envs.py": BROKEN, "Student One/envs.py": RIGHT}, "mailed.zip")
+    course.run()
+    grades = course.grades("score", "flags")
+    assert [grades[name][0] for name in ("onestudent", "101", "Student One")] == ["5", "0", "8"]
+    assert "may be the same student as onestudent" in grades["Student One"][1]
+    assert "not in the import file" in grades["Student One"][1]
+    assert course.canvas() == {"101": "5"}
+
+
+def test_gradescope_export_cut_down_to_one_folder_keeps_the_others(course):
+    files = {"submission_metadata.yml": METADATA.encode(), "submission_202/envs.py": RIGHT}
+    course.download(files | {"submission_201/envs.py": UNKNOWN})
+    course.run()
+    course.download(files, "late.zip")
+    course.run()
+    assert course.grades("score", "flags")["Student One"] == ("5", "kept: from class.zip")
+
+
+def test_kept_row_with_other_points_is_in_no_import_file(course):
+    course.download({"a_101_9001_envs.py": RIGHT})
+    course.run()
+    course.set_points(16)
+    course.download({"b_102_9002_envs.py": UNKNOWN}, "late.zip")
+    assert "other parts or points" in course.run(code=2)
+    assert course.grades("score", "out_of") == {"a": ("8", "8"), "b": ("10", "16")}
+    assert course.canvas() == {"102": "5"}  # The first import made a column out of 8.
+    assert "no row that this export lacks" in course.run("--drop", "b", code=2)
+    course.run("--drop", "a")
+    assert list(course.grades()) == ["b"] and (course.out / "results/101.json").exists()
+
+
+def test_rerun_without_config_keeps_the_settings(course):
+    course.hand_in(one=RIGHT)
+    course.run()
+    course.config = None
+    assert "1 already graded, 0 to grade" in course.run()
+    assert course.grades("score", "out_of") == {"one": ("8", "8")}
+
+
+def test_secret_seed_is_not_stored_so_a_rerun_needs_its_file(course):
+    course.config.write_text(f'parts = ["envs"]\nseed = "{SEED}"\n')
+    course.hand_in(one=RIGHT)
+    course.run()
+    files = {path: path.read_bytes() for path in course.out.rglob("*") if path.is_file()}
+    assert not any(SEED.encode() in data for data in files.values())
+    course.config = None
+    assert "with --config" in course.run(code=2)
+    assert files == {path: path.read_bytes() for path in files}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it pauses a process")
+def test_second_run_is_kept_out_until_the_first_is_killed(course):
+    course.hand_in(one=SLOW, two=SLOW)
+    with subprocess.Popen(course.command(), stdout=subprocess.DEVNULL) as first:
+        try:
+            while not (course.out / "class.json").exists():
+                assert first.poll() is None
+                time.sleep(0.01)
+            first.send_signal(signal.SIGSTOP)
+            assert "Another run is using" in course.run(code=2)
+        finally:
+            first.kill()
+    course.run()
+    assert course.grades("score") == {"one": ("8",), "two": ("8",)}

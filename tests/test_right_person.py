@@ -1,0 +1,202 @@
+"""Each grade reaches its own student, on the site's scale, or is flagged."""
+
+import pytest
+
+from classes import METADATA, WORKSHEET, read_csv, zipped
+from courses import GRADEBOOK, RIGHT, UNKNOWN, Course
+from rlgrade.errors import CommandError
+from rlgrade.staff.classroom.canvas import read_gradebook
+from rlgrade.staff.classroom.uploads import read_uploads
+from support import graded
+
+TEAMS = """\
+Identifier,Full name,Group,Grade,Maximum grade
+Participant 301,{0},{2},,8.00
+Participant 302,{1},{2},,8.00
+Participant 7,Student Three,Others,,8.00
+"""
+NAMES = {
+    "1": "Admin, Site",
+    "101": "One, Student",
+    "103": "Three, Student",
+    "9001": "Last, Student",
+}
+
+
+@pytest.fixture
+def course(tmp_path):
+    return Course(tmp_path)
+
+
+def test_canvas_name_with_two_readings_is_refused_until_the_gradebook_tells(course):
+    course.download({"team_1_103_9003_envs.py": RIGHT, "onestudent_101_9001_envs.py": UNKNOWN})
+    assert "team_1_103_9003_envs.py could be the file of user 1 or 103" in course.run(code=2)
+    assert course.canvas() == {"101": "5"} and course.grades("id", "score")["team_1"] == ("", "")
+    course.run("--gradebook", course.save("book.csv", GRADEBOOK))
+    assert course.canvas() == {"101": "5", "103": "8"}
+    grades = course.grades("id", "flags")
+    assert len(read_csv(course.out / "grades.csv")) == 4
+    assert grades["team_1"][0] == "103" and "other members may have no row" in grades["team_1"][1]
+    assert grades["Two, Student"] == ("102", "no submission") and grades["onestudent"][1] == ""
+
+
+@pytest.mark.parametrize(
+    "files, names, users",
+    [
+        (["team_1_103_9003_envs.py", "team_1_103_9004_tools.py"], {}, ["103"]),
+        (["a_101_9001_2026_envs.py", "a_101_9002_2026_tools.py"], {}, ["101"]),
+        (["a_101_9001_2026_hw.zip", "a_101_9002_envs.py"], {}, ["101"]),
+        (["team_1_LATE_103_9003_7_hw.zip"], {}, ["103"]),
+        (["a_101_9001_hw_2_3_final.zip"], {}, ["101"]),
+        (["lab_2_b_103_9003_envs.py"], {}, ["103"]),
+        (["onestudent_101_9001_2026_hw.zip"], NAMES, ["101"]),
+        (["onestudent_101_9001_2026_hw.zip"], {}, ["101", "9001"]),
+        (["team_1_103_9003_hw.zip"], NAMES, ["1", "103"]),
+        (["team_1_2_103_9003_envs.py"], {}, ["1", "2", "103"]),
+        (["team_1_103_text.html"], {}, ["1", "103"]),
+    ],
+)
+def test_only_facts_decide_whose_a_canvas_file_is(files, names, users):
+    for ways in read_uploads(files, names).values():
+        assert [way.user for way in ways] == users
+
+
+def test_one_groups_canvas_file_is_graded_alone(course):
+    course.download({"team_1_103_9003_envs.py": RIGHT})
+    assert graded(course.export, *course.arguments()[3:])["score"] == 8
+
+
+def test_canvas_late_mark_in_either_case_and_groups_are_flagged(course):
+    course.download({"a_late_101_9001_envs.py": RIGHT, "group2_102_9002_envs.py": RIGHT})
+    course.run()
+    assert course.grades("id", "late", "flags") == {
+        "a": ("101", "late", ""),
+        "group2": ("102", "", "may be a group, whose other members have no row"),
+    }
+
+
+def test_existing_canvas_column_needs_its_points(course):
+    course.download({"onestudent_101_9001_envs.py": UNKNOWN})
+    assert "--column-points" in course.run("--column", "Homework 1 (555)", code=2)
+    assert not (course.out / "canvas.csv").exists()
+    course.run("--column", "Homework 1 (555)", "--column-points", 10)
+    assert course.canvas() == {"101": "6.25"}
+    assert "--column-points" in course.run("--column", "Homework 2 (556)", code=2)
+    book = course.save("book.csv", GRADEBOOK)
+    assert "is out of 10" in course.run("--gradebook", book, "--column-points", 5, code=2)
+    course.run("--column", "Homework 2", "--gradebook", book)
+    assert (course.out / "canvas.csv").read_text().splitlines() == [
+        "Student,ID,Section,Homework 2 (556)",
+        "Points Possible,,,20",
+        "onestudent,101,,12.5",
+    ]
+
+
+def test_excused_and_unknown_students_are_not_imported(course):
+    names = ["onestudent_101_1", "fourstudent_104_2", "gone_105_3"]
+    course.download({f"{name}_hw.zip": zipped({"envs.py": RIGHT}) for name in names})
+    course.run("--column", "Homework 1 (555)", "--gradebook", course.save("book.csv", GRADEBOOK))
+    grades = course.grades("flags")
+    assert "excused" in grades["fourstudent"][0] and grades["gone"] == ("not in the gradebook",)
+    assert course.canvas() == {"101": "10"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeff" + GRADEBOOK.replace("\n", "\r\n"),
+        GRADEBOOK.replace(",", ";").replace("; ", ", ").replace(".00", ",00"),
+        "Autumn term\n\n" + GRADEBOOK + ",,,\n",
+        "LastName,FirstName,ID,Homework 1 (555)\n    Points Possible,,,10\nOne,Student,101,\n",
+    ],
+    ids=["windows", "semicolons", "title", "split names"],
+)
+def test_gradebook_is_read_as_it_is_exported_or_saved(course, text):
+    book = read_gradebook(course.save("book.csv", text), "Homework 1")
+    assert (book.column, book.points, book.names["101"]) == ("Homework 1 (555)", 10, "One, Student")
+
+
+@pytest.mark.parametrize(
+    "old, new, cause",
+    [
+        ("Homework 1", "Homework 3", "no assignment 'Homework 1'"),
+        ("Homework 2", "Homework 1", "could be"),
+        ("10.00", "0.00", "line 3, Homework 1"),
+        ("10.00", "1.000", "line 3, Homework 1"),
+        ("102", "101", "line 5: user 101 is listed twice"),
+        ("102", "1.02E+02", "line 5"),
+        ("Student,ID", "Name,ID", "no columns headed"),
+    ],
+)
+def test_bad_gradebook_is_refused_with_the_cause(course, old, new, cause):
+    with pytest.raises(CommandError, match=cause):
+        read_gradebook(course.save("book.csv", GRADEBOOK.replace(old, new)), "Homework 1")
+
+
+@pytest.mark.parametrize(
+    "sheet, folders",
+    [
+        (TEAMS.format("Ann", "Bob", "Ann & Bob"), ["Ann amp; Bob_7_assignsubmission_file"]),
+        (TEAMS.format("Ann", "Bob", "R&D <3"), ["Ramp;D lt;3_7_assignsubmission_file"]),
+        (TEAMS.format("", "", "Team 1"), ["Team 1-Participant_301_assignsubmission_file_"]),
+        (
+            TEAMS.format("", "", "Team 1"),
+            [f"Team 1-Participant_{n}_assignsubmission_file_" for n in (301, 302)],
+        ),
+    ],
+    ids=["ampersand", "other escapes", "older anonymous team", "a folder for each member"],
+)
+def test_moodle_team_gets_its_grade(course, sheet, folders):
+    course.download({f"{folder}/envs.py": UNKNOWN for folder in folders})
+    course.run("--worksheet", course.save("sheet.csv", sheet))
+    assert course.moodle() == ["5.00", "5.00", ""]
+
+
+def test_worksheet_may_have_first_and_last_names(course):
+    sheet = "Identifier,First name,Last name,Grade,Maximum grade\nParticipant 301,Student,One,,8\n"
+    course.download({"Student One_301_assignsubmission_file/envs.py": RIGHT})
+    foreign = course.save("sheet.csv", sheet.replace("First name,Last name", "Prénom,Nom"))
+    assert "--heading name=" in course.run("--worksheet", foreign, code=2)
+    course.run("--worksheet", course.save("sheet.csv", sheet))
+    assert course.moodle() == ["8.00"] and course.grades("id") == {"Student One": ("301",)}
+
+
+def test_moodle_status_gives_lateness_and_flags_drafts(course):
+    until = "Extension granted until: Friday, 9 January 2026, 8:00 PM"
+    statuses = {
+        f"Submitted for grading - {until}": ("", ""),
+        f"Submitted for grading - 1 day 2 hours late - Graded - {until}": (
+            "1 day 2 hours late",
+            "",
+        ),
+        "Remis pour évaluation - Prolongation jusqu'au 9 janvier 2026, 20:00": ("", ""),
+        "Draft (not submitted)": ("", "draft: the status is “Draft (not submitted)”"),
+        "Brouillon (non remis)": ("", "draft: the status is “Brouillon (non remis)”"),
+        "Reopened": ("", "not submitted: the status is “Reopened”"),
+        "No submission - Assignment is overdue by: 2 days": ("", "no submission"),
+    }
+    sheet = "Identifier,Full name,Status,Grade,Maximum grade\n"
+    sheet += "".join(f'Participant {i},s{i},"{each}",,8\n' for i, each in enumerate(statuses))
+    course.download({f"s{i}_{i}_assignsubmission_file/envs.py": RIGHT for i in range(6)})
+    course.run("--worksheet", course.save("sheet.csv", sheet))
+    assert list(course.grades("late", "flags").values()) == list(statuses.values())
+
+
+def test_folder_that_the_worksheet_lacks_fills_no_row(course):
+    folders = ["Student One_301", "Someone Else_302"]
+    course.download({f"{folder}_assignsubmission_file/envs.py": RIGHT for folder in folders})
+    for _ in range(2):
+        course.run("--worksheet", course.save("sheet.csv", WORKSHEET))
+        assert course.moodle() == ["100.00", "", ""]
+        assert course.grades("flags")["Someone Else"] == ("not in the worksheet",)
+        assert len(read_csv(course.out / "grades.csv")) == 4
+
+
+def test_gradescope_id_in_two_submissions_is_flagged_in_both(course):
+    files = {"submission_201/envs.py": RIGHT, "submission_202/envs.py": UNKNOWN}
+    course.download(files | {"submission_metadata.yml": METADATA.replace("1003", "0012").encode()})
+    for _ in range(2):
+        assert "doubled id" in course.run() and "doubled id" in course.report()
+        grades = course.grades("score", "flags")
+        assert grades["Student One"] == ("8", "doubled id: 0012 is also in submission_202")
+        assert grades["Student Three"] == ("5", "doubled id: 0012 is also in submission_201")
