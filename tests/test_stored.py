@@ -77,6 +77,8 @@ def test_first_releases_moodle_class_keeps_its_rows_and_asks_for_its_settings(tm
     "site, name, old, new",
     [
         ("moodle", "grades.csv", b",,8,8,", b",,7,8,"),
+        ("moodle", "grades.csv", b",,,8,,results", b",,,7,,results"),
+        ("moodle", "grades.csv", b"\r\n", b",mine\r\n"),
         ("moodle", "moodle.csv", b"grading,100.00", b"grading,90.00"),
         ("canvas", "canvas.csv", b"102,,5", b"102,,7"),
     ],

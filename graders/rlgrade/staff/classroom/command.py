@@ -7,10 +7,10 @@ import click
 from rlgrade.errors import CommandError
 from rlgrade.run.launch import cores
 from rlgrade.settings import Settings, suggestion
-from rlgrade.staff.classroom import gradebooks, store
-from rlgrade.staff.classroom.canvas import Gradebook, choose_gradebook, with_points
+from rlgrade.staff.classroom import gradebooks, sites, store
+from rlgrade.staff.classroom.canvas import Gradebook, choose_gradebook
 from rlgrade.staff.classroom.exports import FORMATS, open_export
-from rlgrade.staff.classroom.outcomes import Outcome, total
+from rlgrade.staff.classroom.outcomes import total
 from rlgrade.staff.classroom.record import (
     Record,
     check_outputs,
@@ -133,10 +133,10 @@ def grade_class(
             say(f"Found {len(export.entries)} submissions in the {export.format} format.")
             say_list("Skipped, as part of no submission:", export.skipped)
             formats = {export.format} | {entry.format for entry in record.entries}
-            _check_site(record, formats, sheet, bool(gradebook or column_points))
+            sites.check_site(record, formats, sheet, bool(gradebook or column_points))
             add_export(record, export, sheet, settings, replace)
             drop_rows(record, drop)
-            book = _canvas_gradebook(record, points)
+            book = sites.canvas_gradebook(record, points)
             _check_out(out, record, held, book, sheet)
             save_record(out, record)
             try:
@@ -154,9 +154,9 @@ def grade_class(
             "changes.csv": gradebooks.changes_csv(outcomes),
             "report.html": report_html(out, title, outcomes, record.absent, points),
         }
-        write_outputs(out, record, files | _import_files(outcomes, book, sheet, points))
+        write_outputs(out, record, files | sites.import_files(outcomes, book, sheet, points))
     say(f"Wrote {out / 'grades.csv'} and {out / 'report.html'}.")
-    _say_how_to_import(out, export.format, book, sheet, points)
+    sites.say_how_to_import(out, export.format, book, sheet, points)
     sum_up(outcomes, record.absent)
 
 
@@ -185,71 +185,12 @@ def _class_settings(record: Record, given: Settings, out: Path) -> Settings:
     return settings
 
 
-def _check_site(
-    record: Record, formats: set[str], sheet: Worksheet | None, has_canvas_options: bool
-) -> None:
-    """Refuse options for a site that the class is not from, and a missing worksheet."""
-    kinds = " and ".join(sorted(formats - {""}))
-    if has_canvas_options and "canvas" not in formats:
-        raise CommandError(f"--gradebook and --column-points are for Canvas, not for {kinds}.")
-    if sheet and "moodle" not in formats:
-        raise CommandError(f"--worksheet is for Moodle, but this export is {kinds}.")
-    if record.needs_worksheet and not sheet:
-        raise CommandError(
-            "This class has a moodle.csv, which would no longer match its grades. Add --worksheet."
-        )
-    record.needs_worksheet = sheet is not None
-
-
-def _canvas_gradebook(record: Record, points: float) -> Gradebook | None:
-    """Return the gradebook to write canvas.csv for, if the class is to have one."""
-    has_users = any(
-        entry.format == "canvas" and not entry.id.startswith("anon_") for entry in record.entries
-    )
-    if not has_users and "canvas.csv" not in record.written:
-        return None
-    record.gradebook = with_points(record.gradebook, points)
-    return record.gradebook
-
-
 def _check_out(
     out: Path, record: Record, held: set[str], book: Gradebook | None, sheet: Worksheet | None
 ) -> None:
     """Refuse now, before the grading, if a file of the user's is in the way."""
-    imports = _import_files([], book, sheet, 0)
+    imports = sites.import_files([], book, sheet, 0)
     check_outputs(out, record, ["grades.csv", "changes.csv", "report.html", *imports])
     for entry in record.entries:
         if entry.results not in held:
             store.check_name_is_free(store.results_path(out, entry.results))
-
-
-def _import_files(
-    outcomes: list[Outcome], book: Gradebook | None, sheet: Worksheet | None, points: float
-) -> dict[str, bytes]:
-    files = {}
-    if book:
-        files["canvas.csv"] = gradebooks.canvas_csv(outcomes, book, points)
-    if sheet:
-        files["moodle.csv"] = gradebooks.moodle_csv(outcomes, sheet, points)
-    return files
-
-
-def _say_how_to_import(
-    out: Path, format: str, book: Gradebook | None, sheet: Worksheet | None, points: float
-) -> None:
-    if book:
-        say(f"Import {out / 'canvas.csv'} into Canvas's gradebook, for the column {book.column}.")
-        if book.points != points:
-            say(f"Its grades are scaled from {points:g} points to Canvas's {book.points:g}.")
-        if not book.names:
-            say("Members of a group may have no row. --gradebook FILE lists all who have none.")
-    elif format == "canvas":
-        say("An anonymous export has no user ids, so there is no file for Canvas to import.")
-    if sheet:
-        say(f"Upload {out / 'moodle.csv'} to Moodle as the grading worksheet.")
-        for maximum in sorted({row.maximum for row in sheet.rows} - {points}):
-            say(f"Its grades are scaled from {points:g} points to Moodle's {maximum:g}.")
-        if "status" not in sheet.columns:
-            say("To have drafts and late work flagged, name its column: --heading status=TEXT.")
-    elif format == "moodle":
-        say("For a file that Moodle imports, run this again with --worksheet FILE.")

@@ -1,13 +1,9 @@
 """Who handed in what."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from rlgrade.submission import Submission
-
-GROUP_NAME = re.compile(r"team|group|gruppe|grupo|[eé]quip|_\d+$", re.IGNORECASE)
-MAYBE_GROUP = "may be a group, whose other members have no row"
 
 
 @dataclass(frozen=True, slots=True)

@@ -70,6 +70,8 @@ def _entry(stored: dict[str, Any]) -> Entry:
 def save_record(out: Path, record: Record) -> None:
     entries = [replace(entry, read=None) for entry in record.entries]
     stored = asdict(replace(record, entries=entries))
+    for entry in stored["entries"]:
+        del entry["read"]
     text = json.dumps({"format": FORMAT, **stored, "seal": outputs.BLANK_SEAL}, indent=1)
     outputs.write_outputs({out / NAME: outputs.sealed(text.encode())}, outputs.is_intact)
 

@@ -5,10 +5,12 @@ from collections import defaultdict
 from dataclasses import replace
 
 from rlgrade.staff.classroom.canvas import Gradebook
-from rlgrade.staff.classroom.entries import GROUP_NAME, MAYBE_GROUP, Entry, Student
+from rlgrade.staff.classroom.entries import Entry, Student
 from rlgrade.staff.classroom.outcomes import Outcome
 from rlgrade.staff.classroom.uploads import is_own_name
 from rlgrade.staff.classroom.worksheet import Worksheet
+
+GROUP_NAME = re.compile(r"team|group|gruppe|grupo|[eé]quip|_\d+$", re.IGNORECASE)
 
 
 def review(
@@ -80,7 +82,9 @@ def _group_flags(entry: Entry, book: Gradebook | None) -> list[str]:
             return []
         return [f"group: only {member} gets this grade, and other members may have no row"]
     is_unknown = (entry.format == "canvas" and student.id) or entry.unmatched
-    return [MAYBE_GROUP] if is_unknown and GROUP_NAME.search(student.name) else []
+    if is_unknown and GROUP_NAME.search(student.name):
+        return ["may be a group, whose other members have no row"]
+    return []
 
 
 def _canvas_obstacle(student: Student, book: Gradebook) -> str:

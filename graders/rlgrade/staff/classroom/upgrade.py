@@ -15,12 +15,14 @@ from pathlib import Path
 
 from rlgrade import outputs
 from rlgrade.errors import CommandError
+from rlgrade.layout import PARTS
 from rlgrade.settings import Settings
 from rlgrade.staff.classroom import store
 from rlgrade.staff.classroom.canvas import NEW_COLUMN, Gradebook
 from rlgrade.staff.classroom.entries import Entry, Student
 from rlgrade.staff.classroom.exports import gradescope_stamp
 from rlgrade.staff.classroom.gradebooks import CHANGES_HEADER, GRADES_HEADER, as_csv, as_text
+from rlgrade.staff.classroom.outcomes import outcome_of
 from rlgrade.staff.classroom.record import Record, save_record
 from rlgrade.staff.classroom.tables import find_table, reading
 from rlgrade.staff.classroom.worksheet import filled_rows, read_worksheet
@@ -28,6 +30,7 @@ from rlgrade.staff.classroom.worksheet import filled_rows, read_worksheet
 Row = dict[str, str]
 Scores = dict[str, float | None]  # By the student's id.
 
+COLUMNS = {*GRADES_HEADER, "notes", "results"}  # Of grades.csv, besides one for each part.
 BACKUP = "grades-before-upgrade.csv"  # Words that were typed into a cell cannot be told from ours.
 NO_NAME = "no name is stored for this result: run its export again"
 MISREAD = "its user id may be part of a group's name: run its export again"
@@ -42,10 +45,9 @@ def upgrade(out: Path, headings: Mapping[str, str]) -> Record:
             record.absent.append(_student(row))
         else:
             rows_of[Path(row["results"]).stem or _ungraded_id(row)].append(row)
-    has_rows = bool(rows_of)
 
     scores: Scores = {}
-    is_unedited = True
+    is_unedited = bool(rows_of)
     for name in sorted(rows_of.keys() | {path.stem for path in out.glob("results/*.json")}):
         rows, stored = rows_of[name], None
         with suppress(store.Damaged):
@@ -59,7 +61,7 @@ def upgrade(out: Path, headings: Mapping[str, str]) -> Record:
         for row in rows:
             score, is_own = _score(row, stored)
             scores[row["id"]] = score
-            is_unedited &= is_own
+            is_unedited &= is_own and row.keys() <= {*COLUMNS, *PARTS}
     if not record.entries:
         return record
 
@@ -67,7 +69,7 @@ def upgrade(out: Path, headings: Mapping[str, str]) -> Record:
     record.gradebook = _gradebook(out / "canvas.csv")
     record.needs_worksheet = any(e.format == "moodle" and not e.unmatched for e in record.entries)
     are_own = {
-        "grades.csv": has_rows and is_unedited and _is_laid_out(out / "grades.csv"),
+        "grades.csv": is_unedited and _is_laid_out(out / "grades.csv"),
         "changes.csv": _cells(out / "changes.csv")[:1] == [CHANGES_HEADER]
         and _is_laid_out(out / "changes.csv"),
         "report.html": _is_own_report(out / "report.html"),
@@ -86,9 +88,8 @@ def upgrade(out: Path, headings: Mapping[str, str]) -> Record:
 
 def _grade_rows(path: Path) -> list[Row]:
     """Read grades.csv, even if it was edited. Another file of that name has no rows for us."""
-    needed = {*GRADES_HEADER, "notes", "results"}
     with suppress(CommandError), reading(path) as text:
-        if table := find_table(text, needed.issubset):
+        if table := find_table(text, COLUMNS.issubset):
             return [dict(zip(table.header, cells, strict=True)) for _, cells in table.lines]
     return []
 
@@ -153,7 +154,9 @@ def _score(row: Row, stored: store.Stored | None) -> tuple[float | None, bool]:
     extra = stored["extra_data"]
     if extra["moved"] and as_text(extra["moves"][-1]["before"]) == row["score"]:
         return extra["moves"][-1]["before"], True
-    return stored["score"], as_text(stored["score"]) == row["score"]
+    parts = outcome_of(Entry("", ()), stored).parts
+    given = {"score": stored["score"], **parts}
+    return stored["score"], all(row.get(key) == as_text(value) for key, value in given.items())
 
 
 def _cells(path: Path) -> list[list[str]]:
