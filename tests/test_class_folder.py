@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from classes import METADATA, WORKSHEET, read_csv, write
+from classes import METADATA, WORKSHEET, read_csv, write, zipped
 from courses import BROKEN, GRADEBOOK, RIGHT, SLOW, UNKNOWN, Course
 
 SEED = "a secret seed of the course"
@@ -156,6 +156,14 @@ def test_export_of_another_format_takes_nobodys_grade(course):
     assert "may be the same student as onestudent" in grades["Student One"][1]
     assert "not in the import file" in grades["Student One"][1]
     assert course.canvas() == {"101": "5"}
+
+
+def test_format_option_undoes_the_misreading_of_an_export(course):
+    course.download({"one_2026_01_hw.zip": zipped({"envs.py": RIGHT})})
+    course.run()
+    course.run("--format", "plain")
+    assert course.grades("score", "flags") == {"one_2026_01_hw": ("8", "")}
+    assert course.canvas() == {}
 
 
 def test_gradescope_export_cut_down_to_one_folder_keeps_the_others(course):

@@ -75,6 +75,13 @@ def test_canvas_late_mark_in_either_case_and_groups_are_flagged(course):
     }
 
 
+def test_two_versions_of_a_file_on_canvas_are_both_named(course):
+    course.download({"a_101_9001_envs.py": RIGHT, "a_101_9002_envs-1.py": UNKNOWN})
+    course.run()
+    score, notes = course.grades("score", "notes")["a"]
+    assert score == "0" and "envs.py and envs-1.py differ" in notes
+
+
 def test_existing_canvas_column_needs_its_points(course):
     course.download({"onestudent_101_9001_envs.py": UNKNOWN})
     assert "--column-points" in course.run("--column", "Homework 1 (555)", code=2)

@@ -29,6 +29,7 @@ class Export:
     format: str  # One of FORMATS.
     entries: list[Entry]
     skipped: list[str]  # Names at the top that belong to no submission.
+    mistaken_for: str  # The format that its names suggest, if another was asked for.
 
 
 @contextmanager
@@ -49,7 +50,8 @@ def open_export(
                 f"{path} has a submission's files at its top. Give the folder that holds the"
                 " whole class, or use `rlgrade grade` for one submission."
             )
-        format = format or _detect(nodes)
+        detected = _detect(nodes)
+        format = format or detected
         readers: dict[str, Callable[[Nodes], Iterator[Entry]]] = {
             "gradescope": _gradescope,
             "canvas": partial(_canvas, names=canvas_names or {}),
@@ -60,7 +62,8 @@ def open_export(
         entries = [replace(each, format=format, source=source) for each in readers[format](nodes)]
         if not entries:
             raise CommandError(f"{path} holds no submissions in the {format} format.")
-        yield Export(format, _with_file_names(entries), list(nodes))
+        mistaken_for = detected if detected != format else ""
+        yield Export(format, _with_file_names(entries), list(nodes), mistaken_for)
 
 
 def _unwrap(nodes: Nodes, stack: ExitStack) -> Nodes:

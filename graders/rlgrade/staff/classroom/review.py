@@ -22,6 +22,7 @@ def review(
         for _, mark in _marks(outcome.entry):
             sharing[mark].append(outcome.entry)
     names_in_sheet = {row.student.id: row.student.name for row in sheet.rows} if sheet else {}
+    has_site = any(outcome.entry.format in ("canvas", "moodle") for outcome in outcomes)
 
     reviewed = []
     for outcome in outcomes:
@@ -32,13 +33,12 @@ def review(
             obstacle = _canvas_obstacle(entry.students[0], book)
         elif sheet and entry.format == "moodle":
             obstacle = _moodle_obstacle(entry, names_in_sheet)
-        elif book or sheet:
+        elif has_site and (book or sheet):
             obstacle = "not in the import file: the site's id for this student is not known"
         if obstacle and not outcome.fault:
             flags.append(obstacle)
-        reviewed.append(
-            replace(outcome, remarks=(*outcome.remarks, *flags), withheld=bool(obstacle))
-        )
+        withheld = bool(obstacle) or not has_site
+        reviewed.append(replace(outcome, remarks=(*outcome.remarks, *flags), withheld=withheld))
     return reviewed
 
 

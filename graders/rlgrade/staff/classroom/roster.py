@@ -18,7 +18,10 @@ from rlgrade.staff.classroom.worksheet import Worksheet
 def add_export(
     record: Record, export: Export, sheet: Worksheet | None, settings: Settings, force: bool
 ) -> None:
-    new, held = export.entries, record.entries
+    new = export.entries
+    # Rows that came of reading this very export in the wrong format are nobody's.
+    misread = (new[0].source, export.mistaken_for)
+    held = [entry for entry in record.entries if (entry.source, entry.format) != misread]
     if sheet:
         held = match_kept(sheet, held)
         if export.format == "moodle":
