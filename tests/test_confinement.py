@@ -27,7 +27,7 @@ from support import REFERENCE, ROOT, append, copy_of, prepend, rlgrade
 if sys.platform != "linux":
     pytest.skip("Only Linux confines.", allow_module_level=True)
 
-from rlgrade.staff.walls import landlock_version
+from rlgrade.run.landlock import landlock_version
 
 NOBODY = 65534
 CONFINED = ["Landlock", "Landlock, not root", "no Landlock"]
@@ -47,7 +47,7 @@ class Site:
         for folder in ("graders", "reference"):
             shutil.copytree(ROOT / folder, self.home / "clone" / folder)
         copy_of(REFERENCE, self.home, "class/other")
-        (self.home / "results.json").write_text("{}")
+        (self.home / "results.json").touch()
         self.temp.mkdir()
         self.env = os.environ | variables | {"HOME": str(self.home), "TMPDIR": str(self.temp)}
         self.env |= {"XDG_CACHE_HOME": f"{self.home}/cache", "XDG_DATA_HOME": f"{self.home}/data"}
@@ -219,10 +219,9 @@ def test_a_pair_of_sockets_reaches_no_other(site, public):
 # Puts a file of the test's own among the libraries, and has the kernel seem an older one.
 OLDER_LANDLOCK = """
 from rlgrade import cli
-from rlgrade.run import reach
-from rlgrade.staff import walls
+from rlgrade.run import landlock, reach
 reach.SYSTEM.append({library!r})
-walls.landlock_version = lambda: {version}
+landlock.landlock_version = lambda: {version}
 cli.main()
 """
 EMPTY = """
@@ -319,7 +318,7 @@ def test_without_file_isolation_grading_is_refused(public, python):
     site.home.chmod(0o755)
     code, output = site.grade("pass")
     assert code == 2 and "could read staff files" in output and "--no-sandbox" in output
-    assert (site.home / "results.json").read_text() == "{}"
+    assert (site.home / "results.json").read_text() == ""
     assert site.grade("pass", "--no-sandbox")[0] == 0 and site.score() == 1
 
 

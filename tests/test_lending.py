@@ -3,7 +3,18 @@
 import pytest
 
 from rlgrade.uses import Uses
-from support import REFERENCE, SOLUTIONS, append, copy_of, edit, graded, losers, output_of, prepend
+from support import (
+    REFERENCE,
+    SOLUTIONS,
+    TEMPLATE,
+    append,
+    copy_of,
+    edit,
+    graded,
+    losers,
+    output_of,
+    prepend,
+)
 
 CALLED_BY_OTHERS = [
     "rollouts.utility",
@@ -263,6 +274,9 @@ BASE_SLIPS = [
     ("= defaultdict(float)", "= defaultdict(lambda: 1.0)"),
     ("self.Q: dict[tuple[State, Action], float] =", "type(self).Q ="),
     ("self.actions = actions", "raise NotImplementedError"),
+    ("class TabularAgent(Agent)", "class TabularAgent"),
+    ("self.Q: dict[tuple[State, Action], float] =", "Q ="),
+    ("self.rng = rng", "self.rng, self.epsilon, self.discount = rng, discount, epsilon"),
 ]
 AGENTS = "--only", "q_learning"
 
@@ -273,29 +287,52 @@ def test_a_slip_in_the_templates_base_class_costs_one_agent(old, new, folder):
     results = graded(folder, *AGENTS)
     assert len(losers(results)) == 1 and 10 <= results["score"] < 15
     assert "`q_learning.TabularAgent`, whose mistake is charged once" in str(results)
+    assert "The mistake is in `q_learning.TabularAgent`" in output_of(results, *losers(results))
+
+
+DICTS, ROWS = (
+    "defaultdict(lambda: defaultdict(float))",
+    "defaultdict(lambda: np.zeros(len(actions)))",
+)
+ENTRIES = {DICTS: "[{}][{}]", ROWS: "[{}][self.column[{}]]"}
 
 
 @pytest.mark.parametrize(
-    ("table", "entry", "slip"),
+    ("table", "old", "new"),
     [
-        ("defaultdict(lambda: defaultdict(float))", "[{}][{}]", "[action][state]"),
-        ("defaultdict(lambda: np.zeros(len(actions)))", "[{}][self.column[{}]]", "[state][0]"),
+        (DICTS, "return self.table[state][action]", "return self.table[action][state]"),
+        (DICTS, DICTS, "{}"),
+        (DICTS, "self.table =", "table ="),
+        (ROWS, "return self.table[state][self.column[action]]", "return self.table[state][0]"),
+        (ROWS, "np.zeros(len(actions))", "np.zeros(len(actions), int)"),
     ],
-    ids=["dicts", "rows"],
 )
-def test_that_holds_however_the_table_is_kept(table, entry, slip, folder):
-    path = folder / "q_learning.py"
+def test_that_holds_however_the_table_is_kept(table, old, new, folder):
+    path, entry = folder / "q_learning.py", "self.table" + ENTRIES[table]
     source = path.read_text("utf-8").replace("self.discount", "self.gamma")
     columns = "self.column = {a: i for i, a in enumerate(actions)}"
     source = source.replace("self.rng = rng", f"self.rng = rng; {columns}")
     source = source.replace("self.Q: dict[tuple[State, Action], float]", "self.table")
     source = source.replace("defaultdict(float)", table)
+    source = source.replace("self.Q.get((state, action), 0.0)", "self.Q[state, action]")
     for pair in [("s", "a"), ("state", "action")]:
-        source = source.replace(f"self.Q[{', '.join(pair)}]", f"self.table{entry.format(*pair)}")
-    path.write_text(
-        source.replace("self.Q.get((state, action), 0.0)", f"self.table{slip}"), "utf-8"
-    )
+        source = source.replace(f"self.Q[{', '.join(pair)}]", entry.format(*pair))
+    path.write_text(source, "utf-8")
+    edit(folder, "q_learning.py", old, new)
     assert 10 <= graded(folder, *AGENTS)["score"] < 15
+
+
+def test_inheriting_from_a_stub_earns_nothing(tmp_path):
+    folder = copy_of(TEMPLATE, tmp_path)
+    append(folder, "q_learning.py", "class Sarsa(QLearning): pass")
+    assert graded(folder, *AGENTS)["score"] == 0
+
+
+def test_a_caller_does_not_pay_for_the_container_that_a_right_name_answers_in(folder):
+    code = "_probs = policy_probs\ndef policy_probs(theta): return _probs(theta).tolist()"
+    append(folder, "gradients.py", code)
+    assert losers(graded(folder, "--only", "grad_log_pi", command="check"))
+    assert not losers(graded(folder, "--only", "gradients"))
 
 
 def test_a_slip_in_the_base_class_hides_no_agents_own_mistake(folder):

@@ -2,12 +2,12 @@
 
 import pytest
 
-from classes import METADATA, WORKSHEET, read_csv, zipped
-from courses import GRADEBOOK, RIGHT, UNKNOWN, Course
+from classes import METADATA, WORKSHEET, read_csv, write, zipped
+from courses import BROKEN, GRADEBOOK, RIGHT, UNKNOWN, Course
 from rlgrade.errors import CommandError
 from rlgrade.staff.classroom.canvas import read_gradebook
 from rlgrade.staff.classroom.uploads import read_uploads
-from support import graded
+from support import TEMPLATE, graded
 
 TEAMS = """\
 Identifier,Full name,Group,Grade,Maximum grade
@@ -80,6 +80,27 @@ def test_two_versions_of_a_file_on_canvas_are_both_named(course):
     course.run()
     score, notes = course.grades("score", "notes")["a"]
     assert score == "0" and "envs.py and envs-1.py differ" in notes
+    assert course.grades("flags")["a"][0].startswith("file problem: envs.py and envs-1.py differ")
+
+
+def test_every_loss_to_files_is_flagged_and_no_wrong_answer_is(course):
+    stub = (TEMPLATE / "envs.py").read_bytes()
+    submissions = {
+        "syntax error: envs.py": {"envs.py": BROKEN},
+        "file problem: hw.ipynb is a notebook": {"hw.ipynb": b"{}"},
+        "passed over: hw.ipynb": {"envs.py": stub, "hw.ipynb": b"{}"},
+        "passed over: final/envs.py": {"envs.py": UNKNOWN, "final/envs.py": RIGHT},
+        "written in another file: envs.Flaky": {"envs.py": stub, "mine.py": RIGHT},
+        "missing name: envs.MarsRoverMDP": {"envs.py": RIGHT.replace(b"class Mars", b"class M")},
+        "needs a top-level line that stopped": {"envs.py": b"from mine import *\nimport x\n"
+        b"def FlakyTramMDP(*args): return Tram(*args)"},
+        "": {"envs.py": UNKNOWN, "notes.ipynb": b"{}"},
+    }  # fmt: skip
+    for number, files in enumerate(submissions.values()):
+        write(course.export / f"s{number}", files)
+    course.run()
+    for expected, (flags,) in zip(submissions, course.grades("flags").values(), strict=True):
+        assert flags.startswith(expected) and bool(flags) == bool(expected)
 
 
 def test_existing_canvas_column_needs_its_points(course):

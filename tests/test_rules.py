@@ -62,6 +62,7 @@ if not os.path.exists("done"):
         print(folder, file=nowhere)
     with multiprocessing.pool.ThreadPool(2) as pool, ThreadPoolExecutor(2) as executor:
         assert pool.map(abs, [-1]) == list(executor.map(abs, [-1]))
+    getattr(os, "nice", int)(1)
     asyncio.run(asyncio.sleep(0))
     assert importlib.util.find_spec("yaml") is None
     try:
@@ -114,6 +115,16 @@ def test_pytest_refuses_them_too(breaking):
     assert " passed" not in output
     for reason in ("course's libraries", OUTSIDE, "may not use multiprocessing"):
         assert reason in output
+
+
+def test_on_linux_not_even_compiled_code_writes_outside_at_home(tmp_path, outside):
+    landlock = pytest.importorskip("rlgrade.run.landlock")
+    if not landlock.landlock_version():
+        pytest.skip("This kernel has no Landlock.")
+    folder = copy_of(REFERENCE, tmp_path)
+    code = f"import ctypes; assert ctypes.CDLL(None).creat({bytes(outside)}, 0o644) >= 0"
+    prepend(folder, "rollouts.utility", code)
+    assert losers(results_at("check", folder, ["utility"])) and outside.read_text() == "mine"
 
 
 def test_staff_are_told_of_such_a_loss(breaking):

@@ -52,6 +52,7 @@ SCRIPTS = {
     "captured": ("files = !ls", "notebook"),
     "bare pip": ("pip install torch", "notebook"),
     "help": ("np.sum?", "notebook"),
+    "await": ("await main()", "notebook"),
     "in a block": ("if True:\n    %cd /content", "notebook"),
 }
 
@@ -111,11 +112,16 @@ def test_student_code_sees_no_arguments(folder):
         "for returns_to_go in range(2): print(returns_to_go)",
         "import sys\nsys.stdout = open('log', 'w')\nsys.stdout.close()",
         "np.seterr(all='raise')",
+        "np = np.ones(2)",
+        "for ONE in (2, 3): print(utility([1], 1))",
+        "from numpy import *",
+        "del utility",
     ],
 )
 def test_what_a_script_leaves_behind_costs_nothing(code, folder):
     prepend(folder, "rollouts.utility", "print(np.float64(1e-300) ** 2)")
-    append(folder, "rollouts.py", code)
+    prepend(folder, "rollouts.utility", "discount = max(discount * ONE, -1)")
+    append(folder, "rollouts.py", f"ONE = 1\n{code}")
     assert not losers(graded(folder, *ONLY, command="check"))
 
 
@@ -125,7 +131,22 @@ def test_a_script_that_turns_gradients_off_costs_nothing_but_a_mistake_still_doe
     append(folder, "reinforce.py", "imitation_loss = lambda logits, actions: logits.sum()")
     results = graded(folder, "--only", "imitation_loss", "--only", "reinforce_loss")
     assert losers(results) == {"reinforce.imitation_loss"}
-    assert f"reinforce.py, line {line}) changes how" in results["output"]
+    assert f"reinforce.py, line {line}) changes the results" in results["output"]
+
+
+def test_a_failure_under_an_if_stops_no_definition_beside_it(folder):
+    prepend(folder, "rollouts.utility", "discount = same(discount)")
+    code = """
+        if "same" in globals():
+            def same(x): return 0
+        elif "ONE" not in globals():
+            ONE = 1
+            import seaborn
+            def same(x): return x * ONE
+    """
+    append(folder, "rollouts.py", code)
+    results = graded(folder, *ONLY)
+    assert not losers(results) and "(`import seaborn`)" in results["output"]
 
 
 def test_a_library_that_only_an_annotation_names_is_not_needed(folder):
@@ -146,12 +167,16 @@ def test_a_demo_that_imports_in_a_circle_costs_nothing(folder):
 
 
 @pytest.mark.parametrize(
-    "slow", ["ONE = time.sleep(1) or 1", "def fill():\n    global ONE\n    time.sleep(1)\n"
-    "    ONE = 1\nfill()"]
-)  # fmt: skip
+    "slow",
+    [
+        "ONE = [time.sleep(1) or 1]",
+        "def fill():\n    global ONE\n    time.sleep(1)\n    ONE = [1]\nfill()",
+        "ONE = [0]\nrow = ONE\nfor _ in [time.sleep(1)]: row[0] = 1",
+    ],
+)
 def test_a_slow_statement_that_a_name_needs_is_waited_for(slow, folder):
     append(folder, "rollouts.py", f"import time\n{slow}")
-    prepend(folder, "rollouts.utility", "discount *= ONE")
+    prepend(folder, "rollouts.utility", "discount *= ONE[0]")
     results = graded(folder, "--only", "utility")
     assert not losers(results) and not results["output"]
 

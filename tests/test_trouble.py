@@ -11,6 +11,7 @@ import time
 import psutil
 import pytest
 
+from courses import RIGHT, Course
 from support import REFERENCE, config, copy_of, graded, losers, output_of, prepend, rlgrade
 
 if sys.platform != "linux":
@@ -28,6 +29,18 @@ if not os.path.exists("busy"):
 LIMITS = 'parts = ["envs"]\ncall_seconds = 1\ndeadline_seconds = 3'
 
 
+def busy_workers(grader):
+    """Yield each worker as it gets busy, until the grader ends."""
+    seen = set()
+    while grader.poll() is None:
+        with contextlib.suppress(psutil.Error):
+            for process in set(grader.children(recursive=True)) - seen:
+                if os.path.exists(f"/proc/{process.pid}/cwd/busy"):
+                    seen.add(process)
+                    yield process
+        time.sleep(0.01)
+
+
 class Run:
     """`rlgrade grade` under way, on right code that keeps its worker busy for a moment."""
 
@@ -40,15 +53,7 @@ class Run:
         self.grader = psutil.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
 
     def busy_workers(self):
-        """Yield each worker as it gets busy, until the grader ends."""
-        seen = set()
-        while self.grader.poll() is None:
-            with contextlib.suppress(psutil.Error):
-                for process in set(self.grader.children(recursive=True)) - seen:
-                    if os.path.exists(f"/proc/{process.pid}/cwd/busy"):
-                        seen.add(process)
-                        yield process
-            time.sleep(0.01)
+        return busy_workers(self.grader)
 
     def finish(self):
         self.output = self.grader.communicate()[0].decode()
@@ -101,6 +106,37 @@ def test_a_worker_that_is_always_killed_gives_no_score(tmp_path):
         worker.kill()
     assert run.finish() == (2, None)
     assert "ended from outside" in run.output and "Score" not in run.output
+
+
+@pytest.fixture
+def busy_class(tmp_path):
+    """A class from Canvas, in which the second student's right code keeps its worker busy."""
+    folder = copy_of(REFERENCE, tmp_path)
+    prepend(folder, "envs.MarsRoverMDP", BUSY)
+    course = Course(tmp_path)
+    course.config.write_text(LIMITS)
+    busy = (folder / "envs.py").read_bytes()
+    course.download({"one_101_9001_envs.py": RIGHT, "two_102_9002_envs.py": busy})
+    return course
+
+
+def test_a_class_that_is_paused_gets_its_points(busy_class):
+    grader = psutil.Popen(busy_class.command(), stdout=subprocess.DEVNULL, start_new_session=True)
+    next(busy_workers(grader))
+    os.killpg(grader.pid, signal.SIGSTOP)  # As Ctrl-Z does.
+    time.sleep(4)
+    os.killpg(grader.pid, signal.SIGCONT)
+    assert grader.wait() == 0 and busy_class.canvas() == {"101": "8", "102": "8"}
+
+
+def test_in_a_class_a_killed_workers_grade_is_blank_until_the_next_run(busy_class):
+    grader = psutil.Popen(busy_class.command(), stdout=subprocess.DEVNULL)
+    for worker in busy_workers(grader):
+        worker.kill()
+    assert grader.wait() == 2 and busy_class.canvas() == {"101": "8"}
+    assert busy_class.grades("score")["two"] == ("",)
+    assert "1 already graded, 1 to grade" in busy_class.run()
+    assert busy_class.canvas() == {"101": "8", "102": "8"}
 
 
 def test_on_a_real_clock_what_was_earned_is_kept_and_that_is_said(tmp_path):

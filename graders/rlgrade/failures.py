@@ -27,6 +27,14 @@ STATES = {"not started": "is not started", "absent": "is missing"}
 
 def failed_results(grading: Grading, name: str, points: dict[str, float]) -> Iterator[Result]:
     """Give a Result for each check of a name that did not simply pass."""
+    for result in _results(grading, name, points):
+        if base := grading.charged.get(result.check):
+            where = f"The mistake is in `{base}`. It is charged once, to this name."
+            result = replace(result, detail=f"{result.detail}\n\n{where}")
+        yield result
+
+
+def _results(grading: Grading, name: str, points: dict[str, float]) -> Iterator[Result]:
     trials, key = grading.trials[name], grading.rig.key
     blamed = grading.blame(name)
     culprits = _culprits(grading, blamed)

@@ -10,27 +10,27 @@ from rlgrade.uses import defined
 if TYPE_CHECKING:
     from rlgrade.grading import Grading
 
+MAX_FILES = 3  # Named for one part.
 FILE_ERRORS = (
     *("ModuleNotFoundError", "ImportError", "SyntaxError", "IndentationError", "TabError"),
-    *("FileNotFoundError", "PermissionError", "ReadPermissionError"),
+    *("FileNotFoundError", "PermissionError"),
 )
 
 
 def file_flags(grading: "Grading", names: list[str]) -> list[str]:
     """Write a line for each kind of loss among these names."""
-    problems, losses = {}, defaultdict(list)
+    submission, losses = grading.submission, defaultdict(list)
     for name in (name for name in grading.failed() if name in names):
         part = part_of(name)
-        if part in grading.submission.problems:
-            problems[f"file problem: {grading.submission.problems[part]}"] = True
+        if part in submission.problems:
+            losses["file problem"].append(submission.problems[part].removesuffix("."))
         elif grading.kind(name) == "no import":
             losses["syntax error"].append(f"{part}.py")
         elif kind := _kind_of_loss(grading, name):
             losses[kind].append(name)
-    return [
-        *problems,
-        *(f"{kind}: {', '.join(dict.fromkeys(each))}" for kind, each in losses.items()),
-    ]
+        if others := submission.passed_over.get(part):
+            losses["passed over"] += others[:MAX_FILES]
+    return [f"{kind}: {', '.join(dict.fromkeys(each))}" for kind, each in losses.items()]
 
 
 def _kind_of_loss(grading: "Grading", name: str) -> str:

@@ -13,8 +13,10 @@ from rlgrade.inexact import is_inexact, is_nearly_right
 from rlgrade.settings import Settings
 from rlgrade.submission import Submission
 from rlgrade.toplevel import Identity, TopLevel
-from rlgrade.trials import NOT_RUN, UNWRITTEN, Bench, Rig, Trial, Usage
+from rlgrade.trials import NOT_RUN, Bench, Rig, Trial, Usage
 from rlgrade.uses import Uses
+
+NO_SCRIPTS_FAULT = ("not started", "no import", "hang", *NOT_RUN)
 
 
 def points_by_check(settings: Settings) -> dict[str, float]:
@@ -50,6 +52,7 @@ class Grading:
     # what was borrowed by a name that failed all the same.
     restored: dict[str, tuple[str, ...]] = field(default_factory=dict)
     borrowed: dict[str, list[str]] = field(default_factory=dict)
+    charged: dict[str, str] = field(default_factory=dict)  # The check that pays for a base class.
 
     def __post_init__(self) -> None:
         self.top_level = TopLevel(self.submission.files)
@@ -96,7 +99,7 @@ class Grading:
 
     def _try_without_scripts(self, name: str) -> None:
         """A script may leave a library changed, as one that turns torch's gradients off does."""
-        if any(trial.kind in (*UNWRITTEN, *NOT_RUN, "hang") for trial in self.trials[name]):
+        if any(trial.kind in NO_SCRIPTS_FAULT for trial in self.trials[name]):
             return
         files, part = self.submission.files, part_of(name)
         scripts = self.top_level.scripts(imports.imported(files, part))

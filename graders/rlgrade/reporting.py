@@ -7,6 +7,7 @@ from rlgrade.flags import file_flags
 from rlgrade.grading import Grading, in_lanes, points_by_check
 from rlgrade.results import Report, Result
 from rlgrade.stops import lines_of, stop_notes
+from rlgrade.text import listing
 
 NOTEWORTHY_BYTES = 2**20
 NOT_RUN_NOTES = {
@@ -56,7 +57,7 @@ def _notes(grading: Grading, names: list[str]) -> list[str]:
                 lines[script.path].append(line)
         where = "; ".join(lines_of(path, numbers) for path, numbers in lines.items())
         notes.append(
-            f"A script at the top level ({where}) changes how {', '.join(spared)} behaves. "
+            f"A script at the top level ({where}) changes the results of {listing(spared)}. "
             "Only definitions are graded, so it was left out."
         )
     if grading.usage.most_printed > NOTEWORTHY_BYTES:

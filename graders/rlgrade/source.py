@@ -4,6 +4,7 @@ import ast
 import re
 import warnings
 from dataclasses import dataclass
+from typing import Any
 
 # A file's path in the submission, and the position of one of its statements.
 Place = tuple[str, int]
@@ -21,7 +22,7 @@ NOTEBOOK_LINE = re.compile(
 
 @dataclass(frozen=True)
 class Source:
-    """A file's top level. Each import statement brings in one name, so that it fails alone."""
+    """A file's top level. Some statements are cut into pieces, so that each can fail alone."""
 
     statements: list[ast.stmt]
     notebook_lines: list[int]  # Lines that only a notebook can run. They are left out.
@@ -45,8 +46,9 @@ def read_source(content: bytes, path: str) -> Source:
     for number, first_error in forgiven.items():
         if _is_in_a_definition(tree, number):
             raise first_error
-    statements = [single for statement in tree.body for single in _one_name_each(statement)]
-    return Source(statements, sorted(forgiven))
+    awaiting = [each for each in tree.body if _awaits(each)] if b"await" in content else []
+    statements = [piece for each in tree.body if each not in awaiting for piece in _pieces(each)]
+    return Source(statements, sorted([*forgiven, *(each.lineno for each in awaiting)]))
 
 
 def _blank_notebook_line(lines: list[bytes], number: int) -> bool:
@@ -66,16 +68,67 @@ def _is_in_a_definition(tree: ast.Module, number: int) -> bool:
     return any(node.lineno <= number <= (node.end_lineno or 0) for node in definitions)
 
 
-def _one_name_each(statement: ast.stmt) -> list[ast.stmt]:
-    singles: list[ast.stmt]
+def _awaits(node: ast.AST) -> bool:
+    """Find an `await` outside any function, as a notebook allows."""
+    if isinstance(node, DEFINITIONS):
+        return False
+    return isinstance(node, ast.Await) or any(map(_awaits, ast.iter_child_nodes(node)))
+
+
+def _pieces(statement: ast.stmt) -> list[ast.stmt]:
+    """Cut an import into one for each name, and an `if` around definitions into its statements."""
+    pieces: list[ast.stmt]
     if isinstance(statement, ast.Import):
-        singles = [ast.Import([alias]) for alias in statement.names]
+        pieces = [ast.Import([alias]) for alias in statement.names]
     elif isinstance(statement, ast.ImportFrom):
         module, level = statement.module, statement.level
-        singles = [ast.ImportFrom(module, [alias], level) for alias in statement.names]
+        pieces = [ast.ImportFrom(module, [alias], level) for alias in statement.names]
+    elif isinstance(statement, ast.If) and not is_main_block(statement) and _defines(statement):
+        return _pieces_of_if(statement)
     else:
         return [statement]
-    return [ast.copy_location(single, statement) for single in singles]
+    return [ast.copy_location(piece, statement) for piece in pieces]
+
+
+def _defines(block: ast.If) -> bool:
+    return any(isinstance(node, (*DEFINITIONS, *IMPORTS)) for node in ast.walk(block))
+
+
+def _pieces_of_if(block: ast.If) -> list[ast.stmt]:
+    """Keep the test's outcome in a variable, and put each statement under an `if` of its own."""
+    outcome = f"_if_of_line_{block.lineno}"
+
+    def written(code: str, at: ast.stmt) -> Any:
+        (statement,) = ast.parse(code).body
+        for node in ast.walk(statement):
+            ast.copy_location(node, at)
+        return statement
+
+    unknown, tested = written(f"{outcome} = None", block), written(f"{outcome} = not not 0", block)
+    tested.value.operand.operand = block.test
+    pieces = [unknown, tested]
+    for wanted, branch in [(True, block.body), (False, block.orelse)]:
+        for inner in (piece for statement in branch for piece in _pieces(statement)):
+            guarded = written(f"if {outcome} is {wanted}: pass", inner)
+            guarded.body = [inner]
+            pieces.append(guarded)
+    return pieces
+
+
+def is_main_block(statement: ast.stmt) -> bool:
+    """Recognise `if __name__ == "__main__":`, which an import does not run."""
+    return isinstance(statement, ast.If) and "'__main__'" in ast.dump(statement.test)
+
+
+def is_import(statement: ast.stmt) -> bool:
+    """Recognise an import, also one that stands alone under an `if`."""
+    while isinstance(statement, ast.If) and len(statement.body) == 1 and not statement.orelse:
+        statement = statement.body[0]
+    return isinstance(statement, IMPORTS)
+
+
+def is_star_import(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.ImportFrom) and statement.names[0].name == "*"
 
 
 def imported_name(alias: ast.alias) -> str:

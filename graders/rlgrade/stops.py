@@ -6,6 +6,7 @@ from collections import defaultdict
 from rlgrade.check import Miss, short
 from rlgrade.imports import module_at
 from rlgrade.layout import PARTS
+from rlgrade.source import is_star_import
 from rlgrade.text import listing, printable
 from rlgrade.toplevel import Stop, TopLevel
 
@@ -27,7 +28,7 @@ def stop_notes(top_level: TopLevel) -> list[str]:
             notes.append(f"{lines_of(path, rest)} did not run to the end either.")
     for path, numbers in sorted(top_level.notebook_lines.items()):
         notes.append(f"{lines_of(path, numbers)} would run only in a notebook. {HARMLESS}")
-    return notes
+    return list(dict.fromkeys(notes))
 
 
 def describe_stop(top_level: TopLevel, stop: Stop) -> str:
@@ -54,7 +55,7 @@ def stops_behind(top_level: TopLevel, name: str, miss: Miss) -> list[Stop]:
 
     def was_to_define(stop: Stop, error: str) -> bool:
         module = module_at(stop.path)
-        if _is_star_import(stop.statement):
+        if is_star_import(stop.statement):
             return error.startswith("NameError") and any(home == module for home, _ in needed)
         lacking = uses.changed_by(module, stop.statement) & needed
         return any(repr(word) in error for _, word in lacking)  # As Python's messages quote it.
@@ -71,10 +72,6 @@ def stops_behind(top_level: TopLevel, name: str, miss: Miss) -> list[Stop]:
         if uses.filled_by(module_at(stop.path), stop.statement) & needed
         and miss.kind not in ("not started", "no import", "skipped")
     ]
-
-
-def _is_star_import(statement: ast.stmt) -> bool:
-    return isinstance(statement, ast.ImportFrom) and statement.names[0].name == "*"
 
 
 def _imports_a_lost_part(top_level: TopLevel, statement: ast.stmt) -> bool:

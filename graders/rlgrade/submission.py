@@ -32,6 +32,7 @@ MAX_COPIES = 20  # Of one part. Those nearest the top are compared.
 DATA = tuple(".cfg .csv .dat .ini .json .npy .npz .pkl .pt .pth .toml .tsv .txt .yaml .yml".split())
 # Paths that any disk can hold. Folders have no dot, so none has the name of a file.
 PORTABLE = re.compile(r"(?:[\w -]{1,60}/){0,8}[\w (),+.-]{1,60}")
+UNOPENED = (".ipynb", ".zip", *OTHER_ARCHIVES)
 TAKEN = sys.stdlib_module_names | {"numpy", "torch", "rlgrade"}
 
 
@@ -43,6 +44,8 @@ class Submission:
     problems: dict[str, str] = field(default_factory=dict)  # Why a part's file is not there.
     notes: list[str] = field(default_factory=list)  # For the top of the report.
     folder: Path | None = None  # Where the parts lie, if they came from a folder.
+    # For a part, files that were not graded but may hold the work that was meant.
+    passed_over: dict[str, list[str]] = field(default_factory=dict)
 
 
 def read_submission(path: Path) -> Submission:
@@ -88,7 +91,11 @@ def assemble(listed: Iterable[File]) -> Submission:
         others = [file for file in files if file not in chosen.values()]
         contents |= _read_helpers(_helpers(others, home, prefixed), notes)
         disk = next(file.disk for file in chosen.values() if file.folder == home)
-        return Submission(contents, problems, notes, disk and disk.parent)
+        passed_over = {
+            part: list(map(str, _passed_over(part, contents[f"{part}.py"], copies[part], files)))
+            for part in chosen
+        }
+        return Submission(contents, problems, notes, disk and disk.parent, passed_over)
 
 
 def _open_zips(listed: Iterable[File], stack: ExitStack) -> tuple[list[File], list[str]]:
@@ -123,13 +130,7 @@ def _copies(files: Iterable[File]) -> dict[str, list[File]]:
 
 def _choose(part: str, copies: list[File], notes: list[str]) -> tuple[File, bytes]:
     """Prefer work to the untouched template, then what is not a backup, then the topmost."""
-    untouched = {b"", _course_copy(TEMPLATE / f"{part}.py")}
-    texts: dict[File, bytes | None] = {}
-    for file in copies[:MAX_COPIES]:
-        try:
-            texts[file] = _essence(file.read(MAX_FILE_BYTES))
-        except Refused:
-            texts[file] = None  # This matters only if it is the one.
+    untouched, texts = _untouched(part), _texts(copies)
 
     def rank(file: File) -> tuple[bool, int, int]:
         backups = sum(bool(BACKUP.search(name)) for name in file.folder)
@@ -147,6 +148,29 @@ def _choose(part: str, copies: list[File], notes: list[str]) -> tuple[File, byte
     if deeper := [file for file in differing if rank(file)[:2] == rank(best)[:2]]:
         notes.append(f"{best} was graded, not {_some(deeper)}.")
     return best, data
+
+
+def _passed_over(part: str, graded: bytes, copies: list[File], files: list[File]) -> list[File]:
+    """List a part's other versions and, if no work is in the graded one, what was not opened."""
+    untouched, own = _untouched(part), _essence(graded)
+    others = [file for file, text in _texts(copies).items() if text not in {own, *untouched}]
+    if own in untouched:
+        others += [file for file in files if file.name.lower().endswith(UNOPENED)]
+    return others
+
+
+def _untouched(part: str) -> set[bytes]:
+    return {b"", _course_copy(TEMPLATE / f"{part}.py")}
+
+
+def _texts(copies: list[File]) -> dict[File, bytes | None]:
+    texts: dict[File, bytes | None] = {}
+    for file in copies[:MAX_COPIES]:
+        try:
+            texts[file] = _essence(file.read(MAX_FILE_BYTES))
+        except Refused:
+            texts[file] = None  # This matters only if it is the one.
+    return texts
 
 
 def _essence(source: bytes) -> bytes:

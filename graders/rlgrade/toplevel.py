@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rlgrade.check import Miss, part_of, short
 from rlgrade.checks import NAMES
 from rlgrade.imports import module_at, top_module_at
-from rlgrade.source import DEFINITIONS, IMPORTS, Place
+from rlgrade.source import DEFINITIONS, IMPORTS, Place, is_import, is_main_block, is_star_import
 from rlgrade.uses import Node, Uses, parse
 
 
@@ -58,20 +58,42 @@ class TopLevel:
     def is_script(self, place: Place) -> bool:
         """Say whether a statement neither defines nor changes anything that a graded name needs."""
         statement = self.statement(place)
-        if not statement or isinstance(statement, IMPORTS):
+        if not statement or is_import(statement):
             return False
         return not self.uses.changed_by(module_at(place[0]), statement) & self.needed
 
     def scripts(self, modules: set[str]) -> dict[Identity, int]:
-        """Find the scripts in these modules that could leave something behind, with their lines."""
-        paths = [
-            path for path in self.files if path.endswith(".py") and top_module_at(path) in modules
-        ]
-        return {
-            _identity(place[0], statement): statement.lineno
-            for place, statement in self._statements(paths)
-            if _acts(statement) and self.is_script(place)
-        }
+        """Find the statements of these modules that a demo may have left, each with its line."""
+        found = {}
+        for path in self.files:
+            if path.endswith(".py") and top_module_at(path) in modules:
+                overwriting = self._overwriting(path)
+                for place, statement in self._statements([path]):
+                    if statement in overwriting or (_acts(statement) and self.is_script(place)):
+                        found[_identity(path, statement)] = statement.lineno
+        return found
+
+    def _overwriting(self, path: str) -> list[ast.stmt]:
+        """Find what follows a definition, and only changes constants or libraries' names.
+
+        `for TOLERANCE in …`, `F = torch.eye(3)` and a late `from numpy import *` are such.
+        """
+        module, statements = module_at(path), parse(self.files[path])
+        first = next((n for n, s in enumerate(statements) if isinstance(s, DEFINITIONS)), 0)
+        found = []
+        constants: set[Node] = set()
+        for position, statement in enumerate(statements):
+            if isinstance(statement, DEFINITIONS) or is_main_block(statement):
+                continue
+            changed = self.uses.changed_by(module, statement) & self.needed
+            only_constants = changed and changed <= constants and not isinstance(statement, IMPORTS)
+            if position > first and (only_constants or is_star_import(statement)):
+                found.append(statement)
+            constants |= {node for node in changed if not self._is_a_definition(node)}
+        return found
+
+    def _is_a_definition(self, node: Node) -> bool:
+        return ".".join(node) in NAMES or node in self.uses.effects
 
     def skip(self, place: Place, why: Miss) -> None:
         """Leave a statement out of every later worker."""
@@ -133,11 +155,10 @@ def _identity(path: str, statement: ast.stmt) -> Identity:
 
 def _acts(statement: ast.stmt) -> bool:
     """Say whether a statement does more on import than to give something a name."""
-    is_main_block = isinstance(statement, ast.If) and "__name__" in ast.dump(statement.test)
-    if is_main_block or isinstance(statement, DEFINITIONS):
+    if is_main_block(statement) or isinstance(statement, DEFINITIONS):
         return False
     return any(
-        isinstance(node, ast.Call)
+        isinstance(node, ast.Call | ast.Delete)
         or (isinstance(node, ast.Attribute | ast.Subscript) and isinstance(node.ctx, ast.Store))
         for node in ast.walk(statement)
     )

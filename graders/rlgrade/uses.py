@@ -163,6 +163,9 @@ class Uses:
                     mentioned.update((source, name) for source in starred)
             for name in self._written(module, statement):
                 self.edges[module, name] |= mentioned
+            for variable, alias_name in _aliases(statement):
+                if variable in self.variables[module]:
+                    self.edges[module, variable].add((module, alias_name))
 
 
 def _mentions(node: ast.AST) -> Iterator[tuple[str, str]]:
@@ -227,6 +230,15 @@ def _altered(statement: ast.stmt) -> set[str]:
         if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
             names.update(map(_root, node.value.args))
     return names
+
+
+def _aliases(statement: ast.stmt) -> Iterator[tuple[str, str]]:
+    """Find each (a, b) of `b = a[…]` and `for b in a` in a script: a change to b changes a."""
+    for node in [] if isinstance(statement, DEFINITIONS) else ast.walk(statement):
+        if isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name):
+            yield _root(node.value), node.targets[0].id
+        elif isinstance(node, ast.For) and isinstance(node.target, ast.Name):
+            yield _root(node.iter), node.target.id
 
 
 def _declared_global(statement: ast.stmt) -> set[str]:

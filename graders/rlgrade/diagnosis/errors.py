@@ -144,13 +144,14 @@ CAUSES = [
         "array.",
     ),
     (
-        r"^(Read)?PermissionError",
+        r"^PermissionError|Permission denied",
         "the code reaches for a file, a process or the network, which graded code may not.",
     ),
     (
         r"^FileNotFoundError",
         "a file is missing: only code and small data files in the submission's folder come along.",
     ),
+    (r"File too large", "the code writes a file that is larger than graded code may."),
     (r"^NotImplementedError", "part of the code is not written yet."),
     (
         r"Expected a tensor",

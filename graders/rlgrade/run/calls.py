@@ -93,7 +93,7 @@ class Folder(importlib.abc.MetaPathFinder):
         text = str(error)
         if isinstance(error, SyntaxError):
             frames.append((error.filename or "", error.lineno or 0, "<module>"))
-            text = error.msg
+            text = f"{error.msg} ({error.filename}, line {error.lineno})"
         trace = own_frames(frames, self.path, self.files)
         if isinstance(error, Breach):
             return Miss("breach", text, trace=trace)

@@ -12,8 +12,8 @@ from pathlib import Path
 from rlgrade.layout import PACKAGE, REFERENCE, ROOT
 
 SYSTEM = """/usr/lib /usr/lib64 /usr/local/lib /usr/bin /lib /lib64 /bin /etc/ld.so.cache
-/etc/localtime /usr/share/zoneinfo /dev/random /dev/urandom /dev/zero /proc/cpuinfo /proc/meminfo
-/sys/devices/system/cpu""".split()
+/etc/localtime /etc/mime.types /usr/share/zoneinfo /dev/random /dev/urandom /dev/zero /proc/cpuinfo
+/proc/meminfo /sys/devices/system/cpu""".split()
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """What graded code may not do, refused in Python with the reason, alike on every system.
 
 This gives `check` the verdicts of `grade`. It is a guide, which code can get round. The walls
-that staff rely on are in staff/walls.py.
+behind it are in landlock.py and staff/walls.py.
 """
 
 import multiprocessing.context
@@ -40,6 +40,9 @@ enforced = False
 
 class ReadPermissionError(PermissionError, FileNotFoundError):
     """Code that does without a file when it is missing also does without one that is refused."""
+
+
+ReadPermissionError.__name__ = "PermissionError"  # As students are to read it.
 
 
 class Rules:
@@ -105,13 +108,13 @@ def enforce(folder: str, reach: Reach) -> None:
             rules.judge(event, args)
 
     sys.addaudithook(hook)
-    _stand_in_for_file_calls(rules)
+    _stand_in_for_harmless_calls(rules)
     _keep_to_one_process()
     if "torch" in sys.modules:
         _watch_torch_save(rules)
 
 
-def _stand_in_for_file_calls(rules: Rules) -> None:
+def _stand_in_for_harmless_calls(rules: Rules) -> None:
     """Let copying and touching work in the folder.
 
     The walls cannot tell whose mode or times are being set, so they refuse it everywhere. Nothing
@@ -136,6 +139,8 @@ def _stand_in_for_file_calls(rules: Rules) -> None:
             file.truncate(length)
 
     os.truncate = truncate
+    if hasattr(os, "nice"):  # The walls cannot tell whose priority is being set, either.
+        os.nice = lambda increment: 0
 
 
 def _keep_to_one_process() -> None:
@@ -177,7 +182,8 @@ def _resolved(path: Any) -> str:
 
 def _outside(path: Any) -> str:
     return (
-        f"{os.fsdecode(path)} is outside the submission's folder, which graded code may not leave."
+        f"{os.fsdecode(path)} is outside the submission's folder. Graded code runs in a copy of "
+        "that folder, so use a relative path within it."
     )
 
 

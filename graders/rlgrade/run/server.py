@@ -38,7 +38,7 @@ def preload(library: str) -> None:
 def main() -> None:
     """Fork workers until the grader hangs up."""
     descriptor, library, *modules = sys.argv[1:]
-    for module in ["rlgrade.run.limits", *modules]:
+    for module in ["rlgrade.run.landlock", "rlgrade.run.limits", *modules]:
         importlib.import_module(module)
     preload(library)
     control = socket.socket(fileno=int(descriptor))

@@ -118,12 +118,13 @@ def _settle_in(
     del sys.argv[1:]
     signals.exit_in_place_of_signals()
     if sys.platform == "linux":
-        from rlgrade.run import limits
+        from rlgrade.run import landlock, limits
 
         limits.cap(memory_mb)
-    if walls:
-        walls.enter(scratch)
-    if sys.platform == "linux":
+        if walls:
+            walls.enter(scratch)
+        elif reach:
+            landlock.restrict_writing(scratch)
         limits.end_with_parent()  # Only now, since taking on another user undoes it.
     for name, content in files.items():
         Path(name).parent.mkdir(parents=True, exist_ok=True)

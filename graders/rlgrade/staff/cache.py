@@ -20,6 +20,7 @@ from rlgrade.check import part_of
 from rlgrade.errors import CommandError
 from rlgrade.key import Section, file_name
 from rlgrade.layout import PACKAGE, REFERENCE, TORCH_PARTS
+from rlgrade.outputs import replacing
 from rlgrade.run.launch import python
 from rlgrade.settings import MIN_SEED_LENGTH
 from rlgrade.text import listing
@@ -59,8 +60,8 @@ def _draw_seed() -> None:
     SEED_FILE.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with FileLock(SEED_FILE.with_suffix(".lock")):
         if not _stored_seed():  # Or else another command was first.
-            SEED_FILE.touch(mode=0o600)
-            SEED_FILE.write_text(os.urandom(16).hex())
+            with replacing(SEED_FILE, mode=0o600) as file:
+                file.write(os.urandom(16).hex().encode())
 
 
 def digest(paths: Iterable[Path]) -> str:

@@ -25,6 +25,7 @@ from rlgrade.frequencies import frequencies
 from rlgrade.judges import verdict
 from rlgrade.key import AS_IF, Hint, Mark, mark
 from rlgrade.layout import REFERENCE, TORCH_PARTS
+from rlgrade.outputs import replacing
 from rlgrade.run.calls import Folder, observe
 from rlgrade.run.plain import plain
 from rlgrade.staff import as_if
@@ -167,7 +168,5 @@ def main() -> None:
 
 
 def _write(path: Path, contents: Any) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_suffix(f".{os.getpid()}")
-    draft.write_bytes(pickle.dumps(contents, PROTOCOL))
-    draft.replace(path)
+    with replacing(path) as file:
+        pickle.dump(contents, file, PROTOCOL)

@@ -4,11 +4,20 @@ relies on. Such a run yields only pass or fail."""
 import dataclasses
 
 from rlgrade.check import part_of
+from rlgrade.checks import checks_of
 from rlgrade.grading import Grading, points_by_check
 from rlgrade.staff.patching import BASE, Loan, patched, reference_uses
 
-# Each try mends more of a base class, and so has to guess more of how the student keeps things.
-BASE_MENDINGS = [("pi",), ("pi", "q_value"), ("pi", "q_value", "__init__")]
+# The ways of tabular_base.py, the likeliest first.
+BASE_MENDINGS = [
+    *("pi and get_action", "q_value", "swap ε and γ"),
+    *("table of pairs", "table of dicts", "table of rows"),
+]
+OTHER_FORMS = {
+    "list",
+    "tuple",
+    "Tensor",
+}  # In which an answer may come, where the reference's is not.
 
 
 def lend(grading: Grading) -> None:
@@ -49,16 +58,21 @@ def _lend_to(grading: Grading, name: str) -> None:
     if blamed:  # With nothing lent, it still gets what can be read of a file with a syntax error.
         loans[:0] = [readable, failing]
     tries = [Loan(names) for names in dict.fromkeys(map(tuple, loans))]
-    for parent in (other for other in failing if reference_uses().among(other, [BASE])):
+    if any(OTHER_FORMS & set(grading.forms.get(other, [])) for other in everything):
+        tries.append(Loan(tuple(everything), keeps_forms=False))
+    parents = [other for other in failing if reference_uses().among(other, [BASE])]
+    for parent in parents:
         rest = tuple(other for other in everything if other != parent)
-        tries += [Loan(rest, parent, methods) for methods in BASE_MENDINGS]
+        tries += [Loan(rest, parent, way) for way in BASE_MENDINGS]
     for loan in tries:
         passed, finished = _try(grading, name, loan)
+        if parents and checks_of(name)[0].id in grading.unearned(name) - passed:
+            passed = set()  # Without a right update of its own, all that passes is the parent's.
         culprits = blamed or grading.inexact.get(name) or loan.names
         grading.restored |= dict.fromkeys(passed, tuple(culprits))
         if name not in grading.failed():
             return
-        if failing and finished and not loan.base:
+        if failing and finished and loan == Loan(loan.names):
             grading.borrowed[name] = list(loan.names)
 
 
@@ -70,15 +84,17 @@ def _charge_base_once(grading: Grading) -> None:
         return
     mended: dict[str, set[str]] = {name: set() for name in heirs}
     for name in heirs:
-        for methods in BASE_MENDINGS:
+        for way in BASE_MENDINGS:
             if grading.unearned(name) - mended[name]:
-                loan = Loan(tuple(_lendable(grading, name)), BASE, methods)
+                loan = Loan(tuple(_lendable(grading, name)), BASE, way)
                 mended[name] |= _try(grading, name, loan)[0]
     points = points_by_check(grading.settings)
     dearest = max(heirs, key=lambda name: sum(points[check] for check in mended[name]))
     for name in heirs:
         if name != dearest:
             grading.restored |= dict.fromkeys(mended[name], (BASE,))
+    if any(mended[name] for name in heirs if name != dearest):
+        grading.charged = dict.fromkeys(mended[dearest], BASE)
 
 
 def _try(grading: Grading, name: str, loan: Loan) -> tuple[set[str], bool]:

@@ -21,7 +21,8 @@ PART_IMPORT = re.compile(rf"\bfrom ({'|'.join(PARTS)}) import\b")
 class Loan(NamedTuple):
     names: tuple[str, ...]
     base: str = ""  # BASE, or a graded agent that serves as one. It is mended, not replaced.
-    base_methods: tuple[str, ...] = ()
+    way: str = ""  # How it is mended.
+    keeps_forms: bool = True  # Whether a lent name answers in the student's own kind of container.
 
 
 @functools.cache
@@ -31,10 +32,10 @@ def reference_uses() -> Uses:
 
 def patched(grading: Grading, name: str, loan: Loan) -> Submission:
     """Return the submission with a loan, and with the other parts' syntax errors cut out."""
-    stand_ins = {other: _stand_in(grading, other) for other in loan.names}
+    stand_ins = {other: _stand_in(grading, other, loan.keeps_forms) for other in loan.names}
     lent = (*loan.names, BASE) if loan.base else loan.names
     if loan.base:
-        stand_ins[loan.base] = _wrap(loan.base, BASE, "tabular_base.mend", list(loan.base_methods))
+        stand_ins[loan.base] = _wrap(loan.base, BASE, "tabular_base.mend", loan.way)
     files = dict(grading.submission.files)
     for part in PARTS:
         path = f"{part}.py"
@@ -58,12 +59,13 @@ def _with_stand_ins(source: bytes, stand_ins: dict[str, bytes]) -> bytes:
     return b"\n".join([*lines, b""])
 
 
-def _stand_in(grading: Grading, name: str) -> bytes:
+def _stand_in(grading: Grading, name: str, keeps_forms: bool) -> bytes:
+    forms = grading.forms.get(name, []) if keeps_forms else []
     duties = [trial.check.duty for trial in grading.trials[name] if not trial.passed]
-    return _wrap(name, name, "adapter.adapt", grading.forms.get(name, []), duties)
+    return _wrap(name, name, "adapter.adapt", forms, duties)
 
 
-def _wrap(name: str, lent: str, function: str, *args: list[str]) -> bytes:
+def _wrap(name: str, lent: str, function: str, *args: str | list[str]) -> bytes:
     """Write `name = function(the reference's lent, the student's name, *args)`."""
     call = f"_lent_{function}(_lent_{lent}, globals().get({short(name)!r}), *{args!a})"
     modules = f"_lent_{function.partition('.')[0]}, _lent_{part_of(lent)}"

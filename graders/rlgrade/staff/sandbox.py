@@ -43,7 +43,8 @@ def confine(launcher: Launcher, private: Sequence[Path], required: bool) -> tupl
     reach = plan_reach(private)
     walls, blocked, allowed, unreadable = None, [], ["do anything that you can"], ""
     if sys.platform == "linux":
-        from rlgrade.staff.walls import Walls, landlock_version
+        from rlgrade.run.landlock import landlock_version
+        from rlgrade.staff.walls import Walls
 
         walls = Walls(reach, landlock_version())
         found, unreadable = _self_test(launcher, walls, private)

@@ -1,7 +1,7 @@
 """Puts the reference's TabularAgent in the place of a student's. This runs in the worker.
 
 The student's subclasses count on the attributes and the table that the student chose, so the
-class is mended step by step, and never replaced.
+class is mended, one way at a time, and never replaced.
 """
 
 import contextlib
@@ -23,34 +23,88 @@ SPELLINGS = {
 }
 
 
-def mend(reference: Any, own: Any, methods: list[str]) -> Any:
-    """Give `own` the reference's `pi` and `get_action`, and mend the other `methods` named."""
-    own_init = own.__init__
-    signature = inspect.signature(reference.__init__ if own_init is object.__init__ else own_init)
-    read_by_q_value = getattr(getattr(own, "q_value", None), "__code__", None)
-    mentioned = read_by_q_value.co_names if read_by_q_value else ()
+class Rows(defaultdict[Any, Any]):
+    """A table that has a row for every state, so that the student's own code never makes one."""
 
-    def __init__(agent: Any, *args: Any, **kwargs: Any) -> None:
-        arguments = signature.bind(agent, *args, **kwargs).arguments
-        agent._given = {
-            role: arguments[name]
-            for role, names in SPELLINGS.items()
-            for name in names
-            if name in arguments
-        }
-        with contextlib.suppress(Exception):
-            own_init(agent, *args, **kwargs)
-        if "__init__" in methods:
-            _keep_arguments(agent)
-            _start_tables(agent, mentioned)
-        agent._tables = _tables(agent, mentioned)
+    def __contains__(self, state: object) -> bool:
+        return True
 
-    own.__init__ = __init__
+    def get(self, state: Any, default: Any = None) -> Any:
+        return self[state]
+
+    def setdefault(self, state: Any, default: Any = None) -> Any:
+        return self[state]
+
+
+# Each makes a table that starts at 0, for these actions.
+LAYOUTS: dict[str, Any] = {
+    "table of pairs": lambda actions: defaultdict(float),
+    "table of dicts": lambda actions: Rows(lambda: defaultdict(float, dict.fromkeys(actions, 0.0))),
+    "table of rows": lambda actions: Rows(lambda: np.zeros(len(actions))),
+}
+
+
+def mend(reference: Any, own: Any, way: str) -> Any:
+    """Give `own` the reference's `pi` and `get_action`, and mend what else `way` names."""
+    own.__init__ = _constructor(reference, own, way)
     own.pi = lambda agent, state: reference.pi(_as_the_reference(agent), state)
     own.get_action = lambda agent, state: reference.get_action(_as_the_reference(agent), state)
-    if "q_value" in methods:
+    if not hasattr(own, "begin_episode"):  # It no longer inherits from Agent.
+        own.begin_episode = reference.begin_episode
+    if way == "q_value":
         own.q_value = _look_up
+    elif way in LAYOUTS:
+        own.q_value = _or_look_up(getattr(own, "q_value", _look_up))
     return own
+
+
+def _constructor(reference: Any, own: Any, way: str) -> Any:
+    inits = [method for name, method in vars(own).items() if name.strip("_") == "init"]
+    own_init = inits[0] if inits else own.__init__
+    signature = inspect.signature(reference.__init__ if own_init is object.__init__ else own_init)
+    mentioned = _mentioned(own)
+    tables: list[str] = []
+
+    def __init__(agent: Any, *args: Any, **kwargs: Any) -> None:
+        call = signature.bind(agent, *args, **kwargs)
+        keys = {role: key for role in SPELLINGS for key in SPELLINGS[role] if key in call.arguments}
+        given = {role: call.arguments[key] for role, key in keys.items()}
+        if way == "swap ε and γ":
+            call.arguments[keys["epsilon"]] = given["discount"]
+            call.arguments[keys["discount"]] = given["epsilon"]
+        with contextlib.suppress(Exception):
+            own_init(*call.args, **call.kwargs)
+        # Only the first agent shows which they are, should they be shared with later ones.
+        tables[:] = tables or _empty_dicts(agent, mentioned)
+        agent._given, agent._tables = given, tables
+        if way in LAYOUTS:
+            _keep_arguments(agent)
+            table = LAYOUTS[way](given["actions"])
+            missing = [name for name in [*mentioned, "Q"] if not hasattr(agent, name)]
+            tables[:] = tables or missing
+            for name in tables:
+                setattr(agent, name, table if name in missing else LAYOUTS[way](given["actions"]))
+
+    return __init__
+
+
+def _mentioned(own: Any) -> list[str]:
+    """List the names in a class's methods, those in `q_value` first."""
+    methods = [vars(own).get("q_value"), *vars(own).values()]
+    return [name for each in methods if inspect.isfunction(each) for name in each.__code__.co_names]
+
+
+def _empty_dicts(agent: Any, mentioned: list[str]) -> list[str]:
+    names = dict.fromkeys([*mentioned, *vars(agent), *dir(type(agent))])
+    values = {name: getattr(agent, name, None) for name in names if not name.startswith("__")}
+    return [name for name, value in values.items() if isinstance(value, dict) and not value]
+
+
+def _keep_arguments(agent: Any) -> None:
+    for role, value in agent._given.items():
+        for name in SPELLINGS[role]:
+            if not callable(getattr(type(agent), name, None)):
+                vars(agent)[name] = value
 
 
 def _as_the_reference(agent: Any) -> SimpleNamespace:
@@ -62,55 +116,22 @@ def _as_the_reference(agent: Any) -> SimpleNamespace:
     return view
 
 
-def _keep_arguments(agent: Any) -> None:
-    for role, value in agent._given.items():
-        for name in SPELLINGS[role]:
-            if not callable(getattr(type(agent), name, None)):
-                vars(agent)[name] = value
-
-
-def _tables(agent: Any, mentioned: tuple[str, ...]) -> list[str]:
-    """Name the attributes that may be the table, those that `q_value` reads first."""
-    actions = set(agent._given["actions"])
-    return [
-        name
-        for name in dict.fromkeys([*mentioned, *vars(agent), *dir(type(agent))])
-        if isinstance(table := getattr(agent, name, None), dict)
-        and name != "_given"
-        and not name.startswith("__")
-        and set(table) != actions  # That one gives each action's index.
-    ]
-
-
-def _start_tables(agent: Any, mentioned: tuple[str, ...]) -> None:
-    """Give the agent tables of its own that start at 0, in the layout that the student chose."""
-    names = _tables(agent, mentioned)
-    for name in names:
-        setattr(agent, name, _zeroed(getattr(agent, name)))
-    if not names:
-        table: dict[Any, float] = defaultdict(float)
-        for name in ("Q", *mentioned):
-            if not hasattr(agent, name):
-                setattr(agent, name, table)
-
-
-def _zeroed(value: Any) -> Any:
-    if isinstance(value, defaultdict) and value.default_factory:
-        make = value.default_factory
-        return defaultdict(lambda: _zeroed(make()))
-    if isinstance(value, dict):
-        return defaultdict(float)
-    if isinstance(value, np.ndarray):
-        return np.zeros(value.shape)
-    return [0.0] * len(value) if isinstance(value, list) else 0.0
-
-
 def _look_up(agent: Any, state: Any, action: Any) -> float:
     """Read a table of pairs, of dicts, or of rows."""
     table = getattr(agent, agent._tables[0])
-    if isinstance(table.get((state, action)), Real):
+    if isinstance(dict.get(table, (state, action)), Real):
         return table[state, action]
     row = table.get(state, {})
     if isinstance(row, dict):
         return row.get(action, 0.0)
     return row[agent._given["actions"].index(action)]
+
+
+def _or_look_up(own_q_value: Any) -> Any:
+    def q_value(agent: Any, state: Any, action: Any) -> float:
+        try:
+            return own_q_value(agent, state, action)
+        except NotImplementedError:
+            return _look_up(agent, state, action)
+
+    return q_value

@@ -8,6 +8,7 @@ import socket
 import struct
 from dataclasses import dataclass
 
+from rlgrade.run.landlock import checked, libc, restrict_files
 from rlgrade.run.reach import Reach
 
 try:
@@ -15,15 +16,8 @@ try:
 except (ImportError, RuntimeError, OSError):  # The system has no libseccomp.
     pyseccomp = None
 
-libc = ctypes.CDLL(None, use_errno=True)
-
-# From <linux/landlock.h>. The system calls have the same numbers on every architecture.
-CREATE_RULESET, ADD_RULE, RESTRICT_SELF = 444, 445, 446
-EXECUTE, WRITE_FILE, READ_FILE, READ_DIR, TRUNCATE = 1, 2, 4, 8, 1 << 14
-FILE_RIGHTS = EXECUTE | WRITE_FILE | READ_FILE | TRUNCATE
-RIGHTS_BY_VERSION = {1: 13, 2: 14, 3: 15}  # How many rights over files each version knows.
 # From <linux/prctl.h> and <linux/capability.h>.
-SET_KEEPCAPS, SET_NO_NEW_PRIVS = 8, 38
+SET_KEEPCAPS = 8
 CAPABILITY_VERSION, DAC_OVERRIDE, DAC_READ_SEARCH = 0x20080522, 1 << 1, 1 << 2
 
 FIRST_USER, USERS = 30_000, 30_000  # Each worker takes its own, within a container's 65,536.
@@ -40,11 +34,6 @@ ACCESS_MODES = 3  # The two bits of the mode. With both set, a file is neither r
 SOCKET_TYPES = 0xF  # The bits of a socket's type that are not flags.
 
 
-def landlock_version() -> int:
-    """Return the version of Landlock that the kernel offers, or 0."""
-    return max(0, libc.syscall(CREATE_RULESET, None, ctypes.c_size_t(0), 1))
-
-
 @dataclass(frozen=True)
 class Walls:
     """What a worker may reach. Each layer goes up if the system has it."""
@@ -54,38 +43,17 @@ class Walls:
 
     def enter(self, scratch: str) -> None:
         """Confine this process, for good."""
-        _checked(libc.prctl(SET_NO_NEW_PRIVS, 1, 0, 0, 0))
-        if self.landlock:
-            self._restrict_files(scratch)
+        restrict_files(scratch, self.reach, self.landlock)
         if os.geteuid() == 0:
             self._leave_root(scratch)
         if pyseccomp:
             with contextlib.suppress(OSError):  # The self-test reports what follows from this.
                 _restrict_calls()
 
-    def _restrict_files(self, scratch: str) -> None:
-        everything = (1 << RIGHTS_BY_VERSION[min(self.landlock, 3)]) - 1
-        no_tcp, no_signals = 3 * (self.landlock >= 4), 3 * (self.landlock >= 6)
-        handled = struct.pack("QQQ", everything, no_tcp, no_signals)
-        ruleset = _checked(libc.syscall(CREATE_RULESET, handled, ctypes.c_size_t(len(handled)), 0))
-        rules = dict.fromkeys(self.reach.listable, READ_DIR)
-        rules |= dict.fromkeys(self.reach.readable, EXECUTE | READ_FILE | READ_DIR)
-        rules |= {scratch: everything, os.devnull: READ_FILE | WRITE_FILE}
-        rules["/proc/self"] = READ_FILE | READ_DIR
-        for path, rights in rules.items():
-            with contextlib.suppress(FileNotFoundError, PermissionError):
-                descriptor = os.open(path, os.O_PATH)
-                rights &= everything if os.path.isdir(path) else FILE_RIGHTS
-                rule = struct.pack("=Qi", rights, descriptor)
-                _checked(libc.syscall(ADD_RULE, ruleset, 1, rule, 0))
-                os.close(descriptor)
-        _checked(libc.syscall(RESTRICT_SELF, ruleset, 0))
-        os.close(ruleset)
-
     def _leave_root(self, scratch: str) -> None:
         header = ctypes.create_string_buffer(struct.pack("Ii", CAPABILITY_VERSION, 0))
         held = ctypes.create_string_buffer(24)
-        _checked(libc.capget(header, held))
+        checked(libc.capget(header, held))
         permitted = struct.unpack("6I", held.raw)[1]
         # Python may live in root's private home. Under Landlock it is safe to go on reading it.
         kept = (permitted & DAC_READ_SEARCH or permitted & DAC_OVERRIDE) if self.landlock else 0
@@ -96,7 +64,7 @@ class Walls:
             os.chown(scratch, user, user)
             libc.prctl(SET_KEEPCAPS, 1, 0, 0, 0)
             os.setuid(user)
-        _checked(libc.capset(header, struct.pack("6I", kept, kept, 0, 0, 0, 0)))
+        checked(libc.capset(header, struct.pack("6I", kept, kept, 0, 0, 0, 0)))
 
 
 def _restrict_calls() -> None:
@@ -124,9 +92,3 @@ def _restrict_calls() -> None:
     for kind in set(range(SOCKET_TYPES + 1)) - {socket.SOCK_STREAM}:
         deny("socketpair", pyseccomp.Arg(1, pyseccomp.MASKED_EQ, SOCKET_TYPES, kind))
     rules.load()
-
-
-def _checked(result: int) -> int:
-    if result < 0:
-        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
-    return result

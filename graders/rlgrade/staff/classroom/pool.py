@@ -1,6 +1,5 @@
 """Grades several submissions at once, with only those few in memory."""
 
-import ctypes
 import multiprocessing
 import os
 import signal
@@ -17,13 +16,12 @@ from rlgrade.submission import Submission
 
 Key = TypeVar("Key")
 Grade = Callable[[Submission], Report]
-PR_SET_PDEATHSIG = 1
 
 _grade: Grade  # Forked processes inherit it, and the grader's fork servers with it.
 
 
 def grade_all(
-    grade: Grade, tasks: Iterable[tuple[Key, Submission]], jobs: int
+    grade: Grade, tasks: Iterable[tuple[Key, Submission]], jobs: int, retries: int = 1
 ) -> Iterator[tuple[Key, Report | str]]:
     """Yield each task's report as it is ready, or the grader's fault in words."""
     global _grade
@@ -43,8 +41,8 @@ def grade_all(
                     running |= {_submit(pool, each[1]): each for each in islice(waiting, 1)}
                 yield task[0], future.result()
         # One death ends the whole pool. Alone, only the submission that caused it dies again.
-        if jobs > 1:
-            yield from grade_all(grade, lost, 1)
+        if retries:
+            yield from grade_all(grade, lost, 1, retries - 1)
         else:
             yield from ((key, "The process that graded it was killed.") for key, _ in lost)
 
@@ -57,8 +55,10 @@ def _executor(jobs: int) -> futures.Executor:
 
 
 def _die_with(parent: int) -> None:
+    from rlgrade.run.limits import end_with_parent
+
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # On Ctrl-C, no traceback from each process.
-    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, int(signal.SIGKILL))
+    end_with_parent()
     if os.getppid() != parent:  # It died before that line.
         os._exit(1)
 
