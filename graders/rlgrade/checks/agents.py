@@ -32,6 +32,8 @@ class Feedback(NamedTuple):
 
 
 Script = list[list[Feedback]]
+# What `explore` gives in each state, for now. In any other state it gives the first action.
+Plan = dict[State, Action]
 
 
 @dataclass
@@ -45,15 +47,29 @@ class Setup:
     epsilon: float | None = None
     layers: Layers | None = None
 
-    def build(self, agent_class: Any, rng: Any, explore: Any = None) -> tuple[Any, Any]:
-        """Return an agent, and its model if it has one."""
+    def build(self, agent_class: Any, rng: Any, plan: Plan | None = None) -> tuple[Any, Any]:
+        """Return an agent, and its model if it has one. Its `explore` follows the plan."""
+
+        def explore(state: State) -> Action:
+            return (plan or {}).get(state, self.actions[0])
+
         model = networks.network(self.layers) if self.layers else None
         args = [model, self.states] if self.layers else []
         args += [self.actions]
         if self.epsilon is not None:
-            args += [explore or (lambda state: self.actions[0]), self.epsilon]
+            args += [explore, self.epsilon]
         args += [self.discount] + ([] if self.learning_rate is None else [self.learning_rate])
         return agent_class(*args, rng), model
+
+    def unlike(self) -> "Setup":
+        """Return the arguments of a second agent, with which this one must share nothing."""
+        rate = self.learning_rate and self.learning_rate / 2
+        return Setup(self.states[::-1], self.actions[::-1], 0.5, rate, self.epsilon, self.layers)
+
+    def ranked(self, row: list[float], rank: str) -> Action:
+        """Return the "worst", "middle" or "best" action, by these values."""
+        order = sorted(range(len(row)), key=row.__getitem__)
+        return self.actions[order[{"worst": 0, "middle": len(row) // 2, "best": -1}[rank]]]
 
     def table(self, agent: Any) -> np.ndarray:
         """Read q_value for each state (row) and action (column)."""
@@ -76,15 +92,10 @@ def play(
     that is fed other rewards in between.
     """
     plan = dict.fromkeys(setup.states, setup.actions[0])
-
-    def explore(state: State) -> Action:
-        return plan.get(state, setup.actions[0])
-
-    agent, model = setup.build(agent_class, np.random.default_rng(0), explore)
+    agent, model = setup.build(agent_class, np.random.default_rng(0), plan)
     pupils = [(agent, 0)]
     if twin:
-        other = replace(setup, discount=0.5)
-        pupils.append((other.build(agent_class, np.random.default_rng(1), explore)[0], 3))
+        pupils.append((setup.unlike().build(agent_class, np.random.default_rng(1), plan)[0], 3))
     steps = 0
     yield steps, None, agent, model
     for episode in episodes:
@@ -106,11 +117,17 @@ def play(
                 yield steps, step, agent, model
 
 
-def q_tables(agent_class: Any, setup: Setup, episodes: Script, **how: bool) -> Answer:
+def q_tables(
+    agent_class: Any, setup: Setup, episodes: Script, unread: bool = False, **how: bool
+) -> Answer:
     """Feed an agent the episodes, and read q_value for each state (row) and action (column).
 
     If the agent `chooses`, `explore` gives it each step's action. A `twin` learns beside it.
     """
+    if unread:  # Until the end, since reading may add entries to a table.
+        *_, (steps, _, agent, _) = play(agent_class, setup, episodes, **how)
+        start = q_tables(agent_class, setup, [])
+        return start | {f"Q after step {steps}": setup.table(agent)}
     return {
         f"Q after step {steps}" if steps else "Q at the start": setup.table(agent)
         for steps, _, agent, _ in play(agent_class, setup, episodes, **how)
@@ -142,20 +159,37 @@ def script(draw: Draw, setup: Setup, text: str, whole: bool = False) -> Script:
             sign = {"+": 1, "-": -1, "0": 0}[word[2]]
             reward = draw.rewards(1, whole, sign)[0] * (101 if "++" in word else 1) if sign else 0.0
             next_state = setup.states[int(word[-1])] if word[-1] != "!" else "end"
-            episode.append(Feedback(state, action, round(reward, 1), next_state, "!" in word))
+            episode.append(Feedback(state, action, round(reward, 4), next_state, "!" in word))
         episodes.append(episode)
     return episodes
 
 
 def case(
-    draw: Draw, make: Maker, text: str, labels: str = "text", whole: bool = False, **fixed: Any
+    draw: Draw,
+    make: Maker,
+    text: str,
+    labels: str = "text",
+    whole: bool = False,
+    min_actions: int = 2,
+    **fixed: Any,
 ) -> Args:
     """Draw an agent just large enough for a script in shorthand, and the script."""
     words = text.replace("|", " ").split()
     states = 1 + max(int(c) for word in words for c in word[0] + word[3:] if c.isdigit())
-    actions = max(2, 1 + max("abcd".index(word[1]) for word in words))
+    actions = max(min_actions, 1 + max("abcd".index(word[1]) for word in words))
     setup = make(draw, LABELS[labels][:states], MOVES[labels][:actions], **fixed)
     return dict(setup=setup, episodes=script(draw, setup, text, whole))
+
+
+def delicate_script(
+    draw: Draw, probe: Callable[..., Answer], agent_class: Any, make: Maker, text: str, **how: bool
+) -> Args:
+    """Draw a case in which the probe's last look shows an error just past the tolerance."""
+
+    def last_look(setup: Setup, episodes: Script) -> np.ndarray:
+        return list(probe(agent_class, setup, episodes, **how).values())[-1]
+
+    return draw.delicate(lambda fine: case(fine, make, text), last_look) | how
 
 
 def long_script(draw: Draw, setup: Setup) -> Args:
@@ -208,24 +242,37 @@ def greedy_cases(draw: Draw, make: Maker, **how: bool) -> Iterator[Args]:
         close = case(draw, make, text, epsilon=1.0)
         close["episodes"] = [[close["episodes"][0][0]._replace(reward=0.002)]]
         yield close | how
+    yield case(draw, make, "0a+! | 0d++!", epsilon=1.0) | how  # The best of four is the last.
+    yield case(draw, make, "0a-! | 1a+!", min_actions=1, epsilon=1.0) | how
 
 
 def choices(
-    agent_class: Any, setup: Setup, rewards: list[list[float]], tries: int, seed: int, count: int
+    agent_class: Any,
+    setup: Setup,
+    rewards: list[list[float]],
+    explore_gives: str,
+    tries: int,
+    seed: int,
+    count: int,
 ) -> Answer:
-    """Play one-step episodes from each state in turn, while `explore` gives the worst action.
+    """Play one-step episodes from each state in turn, and ask for `tries` actions in each.
 
-    Each draw asks for an action `tries` times.
+    `explore` gives the action whose q_value is now the worst, the middle one or the best.
     """
     known = [spell(action) for action in setup.actions]
 
     def start(rng: np.random.Generator) -> kit.Drawer:
         rows: dict[State, list[float]] = {}
-        agent, _ = setup.build(
-            agent_class, rng, lambda s: setup.actions[rows[s].index(min(rows[s]))]
-        )
-        rows.update({state: setup.row(agent, state) for state in setup.states})
+        plan: Plan = {}
+        agent, _ = setup.build(agent_class, rng, plan)
+        # A second agent, whose ε, `explore` and `rng` must stay its own.
+        replace(setup, epsilon=0.5).build(agent_class, np.random.default_rng(0))
         turns = itertools.count()
+
+        def read(states: list[State]) -> None:
+            for state in states:
+                rows[state] = setup.row(agent, state)
+                plan[state] = setup.ranked(rows[state], explore_gives)
 
         def choose(state: State) -> tuple[int, str]:
             agent.begin_episode()
@@ -235,7 +282,9 @@ def choices(
             a, low, high = known.index(action), min(row), max(row)
             if low == high:
                 return a, "any action, as all q_values were equal"
-            return a, EXPLORED if a == row.index(low) else GREEDY if row[a] == high else OTHER
+            if setup.actions[a] == plan[state] and explore_gives != "best":
+                return a, EXPLORED
+            return a, GREEDY if row[a] == high else OTHER
 
         def draw(tries: int = tries) -> tuple[int, list[str]]:
             turn = next(turns)
@@ -245,10 +294,10 @@ def choices(
             a = chosen[-1][0]
             if not setup.layers or turn % 40 == 0:  # A model's steps are slow.
                 agent.incorporate_feedback(state, setup.actions[a], rewards[s][a], "end", True)
-                for each in setup.states if setup.layers else [state]:
-                    rows[each] = setup.row(agent, each)
+                read(setup.states if setup.layers else [state])
             return a, sorted({kind for _, kind in chosen})
 
+        read(setup.states)
         # So that the actions' values come apart, as a model's already are.
         for _ in range(1 if setup.layers else 2 * len(setup.states)):
             draw(1)
@@ -257,23 +306,34 @@ def choices(
     return kit.sample(start, seed, count)
 
 
-def choice_chances(ref: Any, setup: Setup, **_: Any) -> dict[str, float]:
+def choice_chances(
+    ref: Any, setup: Setup, explore_gives: str = "worst", **_: Any
+) -> dict[str, float]:
+    if explore_gives == "best":
+        return {GREEDY: 1.0}
     epsilon = setup.epsilon or 0.0
     return {kind: p for kind, p in [(EXPLORED, epsilon), (GREEDY, 1 - epsilon)] if p}
 
 
 def choice_cases(draw: Draw, make: Maker) -> Iterator[Args]:
-    # Action 0 is false to Python. It is the worst in one state, and the best in the other.
-    for epsilon, labels, tries, count in [
-        (0.0, "number", 15, 20),
-        (1.0, "number", 5, 20),
-        (1.0, "tuple", 1, 4),
-        (draw.pick([0.15, 0.2, 0.25]), "text", 1, FIRST_DRAWS),
-    ]:
+    def one(draw: Draw, epsilon: float, labels: str, gives: str, tries: int, count: int) -> Args:
         setup = make(draw, LABELS[labels][:2], MOVES[labels][:3], epsilon=epsilon)
         rewards = [(draw.values(3, sign=1) * signs).tolist() for signs in ([1, -1, 1], [-1, 1, -1])]
         tries = min(tries, 3) if setup.layers else tries  # A model's answers are slow too.
-        yield dict(setup=setup, rewards=rewards, tries=tries, seed=draw.seed(), count=count)
+        args = dict(setup=setup, rewards=rewards, explore_gives=gives, tries=tries)
+        return args | dict(seed=draw.seed(), count=count)
+
+    # Action 0 is false to Python. It is the worst in one state, and the best in the other.
+    yield one(draw, 0.0, "number", "worst", 15, 20)
+    yield one(draw, 1.0, "number", "worst", 5, 20)
+    yield one(draw, 1.0, "tuple", "worst", 1, 4)
+    yield one(draw, draw.pick([0.15, 0.2, 0.25]), "text", "worst", 1, FIRST_DRAWS)
+    # What `explore` gives is played, however good it is.
+    yield one(draw, 1.0, "text", "middle", 1, 6)
+    yield one(draw, 1.0, "text", "best", 1, 4)
+    yield one(draw, 0.9, "text", "best", 2, 8)
+    # An ε that is neither small nor near 1 / n.
+    yield one(draw.costly, 0.7, "text", "worst", 1, FIRST_DRAWS)
 
 
 def policy_checks(name: str, make: Maker, **how: bool) -> list[Check]:
@@ -317,4 +377,5 @@ BOOTSTRAPS = [
     "0a+! | 0b+0 0b-0",
     "1c+! | 0a01 | 0a+1 1b+!",
     "0b++!",
+    "1d+! | 0a+1",
 ]

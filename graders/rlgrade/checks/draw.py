@@ -8,10 +8,13 @@ from typing import Any
 import numpy as np
 
 from core import Episode, Model, Outcome, Step
+from rlgrade.check import Args
 from rlgrade.checks.kit import TableMDP
+from rlgrade.judges import TOLERANCE
 
 LONG = 1000  # The contract's longest episode.
 NEGLIGIBLE = 1e-9  # Listing episodes stops at prefixes that are less likely than this.
+MAX_REDRAWS = 1000  # Of a delicate case. At least one draw in twenty will do.
 DISCOUNTS = (1.0, None, 0.0)  # None stands for a drawn one, strictly between.
 LABELS: dict[str, list[Any]] = {
     "index": list(range(8)),
@@ -43,6 +46,25 @@ class Draw:
     def costly(self) -> "Draw":
         """A Draw for a case too slow to run twice. It is the same for every seed, and runs once."""
         return Draw(self.shapes, self.shapes, self.ref)
+
+    @property
+    def fine(self) -> "Draw":
+        """A Draw of small numbers with many digits."""
+        return FineDraw(self.shapes, self.numbers, self.ref)
+
+    def delicate(self, make: Callable[["Draw"], Args], answer: Callable[..., Any]) -> Args:
+        """Draw a case on which an error just past the tolerance shows, whatever the seed.
+
+        `make` draws the arguments from a `fine` Draw. They are redrawn until `answer(*arguments)`,
+        or each item if that is a tuple, is at most 1 in size and is wrong once rounded.
+        """
+        shape_seed = self.shapes.integers(10**6)
+        for _ in range(MAX_REDRAWS):
+            args = make(FineDraw(np.random.default_rng(shape_seed), self.numbers, self.ref))
+            found = answer(*args.values())
+            if all(map(_shows_rounding, found if isinstance(found, tuple) else [found])):
+                return args
+        raise ValueError(f"No case like this has a small answer with many digits: {args}")
 
     def values(self, *shape: int, size: float = 5.0, sign: int = 0) -> np.ndarray:
         """Draw numbers with one decimal, none of them whole, of either sign or of the given one."""
@@ -140,6 +162,26 @@ class Draw:
         P = np.array([self.policy(actions, states) for _ in range(states)]) * (0.99 / discount)
         return Model(P, self.values(states, actions, size=0.9, sign=sign), states - 1, discount)
 
+    def sparse_model(self, states: int, actions: int, discount: float, sign: int) -> Model:
+        """Draw a Model in which each pair leads to one state or ends, and some pairs pay 0."""
+        targets = self.shapes.integers(states + 1, size=(states, actions))
+        P = 0.9 * np.eye(states + 1)[targets, :states]
+        R = self.values(states, actions, sign=sign)
+        R[targets == states] = 0.0
+        return Model(P, R, 0, discount)
+
+    def rover(self) -> Model:
+        """Draw the handout's rover with other prizes."""
+        left, right = self.distinct(2, sign=1)
+        return self.ref.build_model(self.ref.MarsRoverMDP(left_reward=left, right_reward=right))
+
+    def lookalikes(self) -> Iterator[Model]:
+        """Draw Models that have the size and γ of the handout's worked examples."""
+        yield self.rover()
+        yield self.ref.build_model(self.ref.FlakyTramMDP(6, self.pick([0.2, 0.25, 0.3, 0.4])))
+        yield self.sparse_model(3, 2, 1.0, sign=-1)  # The short corridor.
+        yield self.sparse_model(14, 4, 1.0, sign=-1)  # The 4×4 grid.
+
     def models(self) -> Iterator[Model]:
         """Draw Models that vary in everything that the contract lets vary."""
         for discount in DISCOUNTS:
@@ -163,6 +205,35 @@ class Draw:
             path[2], taken[2] = path[0], taken[0]
         end = int(self.shapes.choice([-1, states]))
         return list(map(Step, path, taken, self.rewards(steps, **kind), [*path[1:], end]))
+
+
+class FineDraw(Draw):
+    """Draws numbers that are a tenth as large, and have four decimals."""
+
+    def values(self, *shape: int, size: float = 5.0, sign: int = 0) -> np.ndarray:
+        return self._with_digits(super().values(*shape, size=size, sign=sign) / 10)
+
+    def distinct(self, count: int, sign: int = 0) -> list[float]:
+        return self._with_digits(np.array(super().distinct(count, sign)) / 10).tolist()
+
+    def discount(self, fixed: float | None = None) -> float:
+        return float(self._with_digits(self.pick([0.3, 0.4, 0.5]))) if fixed is None else fixed
+
+    def chances(self, count: int) -> list[float]:
+        shares = self._with_digits(np.array(super().chances(count)))
+        shares[shares.argmax()] -= shares.sum() - 1
+        return shares.round(4).tolist()
+
+    def _with_digits(self, values: Any) -> np.ndarray:
+        """Add a third decimal, and a fourth that is 4, so that rounding always takes that off."""
+        digits = self.numbers.integers(10, size=np.shape(values)) / 1000 + 0.0004
+        return np.asarray(np.round(values + np.sign(values) * digits, 4))
+
+
+def _shows_rounding(answer: Any) -> bool:
+    """Say whether an answer has the least tolerance, and is well outside it at three decimals."""
+    values = np.asarray(answer, float)
+    return abs(values).max() <= 1 and abs(values - values.round(3)).max() > 3 * TOLERANCE
 
 
 def every_episode(mdp: TableMDP, pi: Any, max_steps: int = LONG) -> Iterator[tuple[Episode, float]]:

@@ -22,12 +22,13 @@ def _build(mdp_class: Any, arguments: Args) -> Any:
 def attributes(mdp_class: Any, **arguments: Any) -> Answer:
     """Build the MDP from these arguments, and read its attributes."""
     mdp = _build(mdp_class, arguments)
+    ends = [max(mdp.states) + 1] if "num_locs" in arguments else [max(mdp.states) + 1, -1]
     return {
         "states": f"[{', '.join(map(spell, mdp.states))}]",
         "actions": f"[{', '.join(map(spell, mdp.actions))}]",
         "start": spell(mdp.start),
         "discount": mdp.discount,
-        "is_end": {state: bool(mdp.is_end(state)) for state in [*mdp.states, max(mdp.states) + 1]},
+        "is_end": {state: bool(mdp.is_end(state)) for state in [*mdp.states, *ends]},
     }
 
 
@@ -39,7 +40,7 @@ def outcomes(mdp_class: Any, **arguments: Any) -> Answer:
         for action in mdp.actions:
             merged: dict[tuple[float, float], float] = defaultdict(float)
             for prob, reward, next_state in mdp.outcomes(state, action):
-                merged[number(next_state), round(number(reward), 4)] += number(prob)
+                merged[number(next_state), round(number(reward), 6)] += number(prob)
             rows = sorted((*key, prob) for key, prob in merged.items() if not abs(prob) < 1e-9)
             where = (
                 f"{_situation(mdp, state, action)}, in outcomes({spell(state)}, {spell(action)})"
@@ -65,6 +66,8 @@ def trams(draw: Draw) -> Iterator[Args]:
     for discount in (draw.discount(), draw.value(size=0.9, sign=1), 0.0):
         yield dict(num_locs=6, failure_prob=draw.pick([0.6, 0.7, 0.85]), discount=discount)
     yield dict(num_locs=5, failure_prob=1.0, discount=draw.discount())
+    # A longer line, and numbers that must not be rounded.
+    yield dict(num_locs=17, failure_prob=draw.fine.value(sign=1), discount=draw.fine.discount())
 
 
 def rovers(draw: Draw) -> Iterator[Args]:
@@ -88,6 +91,12 @@ def rovers(draw: Draw) -> Iterator[Args]:
     yield rover(3, 1, step_reward=0.0)
     yield rover(2, 0, left_reward=0.0, right_reward=0.0, discount=0.0)
     yield rover(3, 1, discount=1.0)
+    # Rewards that are equal, or that cancel.
+    yield rover(3, 1, step_reward=-2.0, left_reward=2.0, right_reward=2.0)
+    # A longer strip, and numbers that must not be rounded.
+    fine = draw.fine
+    values = 12, 11, fine.value(sign=1), *fine.values(3, sign=1).tolist(), fine.discount()
+    yield dict(zip(ROVER, values, strict=True))
 
 
 CHECKS = [

@@ -38,7 +38,8 @@ def episode_chances(ref: Any, mdp: TableMDP, theta: np.ndarray, max_steps: int, 
 
 def sampling_cases(draw: Draw) -> Iterator[Args]:
     rest = dict(max_steps=2, seed=draw.seed(), count=FIRST_DRAWS)
-    table = {(0, a): [Outcome(1.0, draw.value(), 1)] for a in range(3)}
+    # The likeliest action stays put, so the state comes twice and needs a fresh draw.
+    table = {(0, a): [Outcome(1.0, draw.value(), 0 if a == 1 else 1)] for a in range(3)}
     theta = np.round(draw.values(1, 3, size=0.4) + [0.5, 2.0, 1.0], 1)
     yield dict(mdp=TableMDP([0], [0, 1, 2], 0, 1.0, table), theta=theta) | rest
     table = {(s, a): [Outcome(1.0, draw.value(), -1)] for s in (0, 1) for a in (0, 1)}
@@ -65,6 +66,11 @@ def sure_cases(draw: Draw) -> Iterator[Args]:
         theta = np.array([[SURE, -SURE], [-SURE, SURE]])[plan]
         yield dict(mdp=corridor(draw, len(plan), "index", start=start), theta=theta) | limit
     yield dict(mdp=corridor(draw.costly, 1, "index"), theta=np.array([[-SURE, SURE]]))
+    # A third action, a step back, rewards that must not be rounded, and an end far from the states.
+    targets = [[9, 0, 0], [1, 1, 2], [2, 0, 2]]
+    table = {(s, a): [Outcome(1.0, draw.fine.value(), targets[s][a])] for s, a in np.ndindex(3, 3)}
+    theta = np.where(np.eye(3)[[0, 2, 1]], SURE, -SURE)
+    yield dict(mdp=TableMDP([0, 1, 2], [0, 1, 2], 1, 0.0, table), theta=theta)
 
 
 def guesses(draw: Draw, states: int, actions: int, extras: tuple[str, ...]) -> Args:
@@ -73,7 +79,7 @@ def guesses(draw: Draw, states: int, actions: int, extras: tuple[str, ...]) -> A
     return {extra: drawn[extra] for extra in extras}
 
 
-def single_episodes(extras: tuple[str, ...], draw: Draw) -> Iterator[Args]:
+def single_episodes(name: str, extras: tuple[str, ...], draw: Draw) -> Iterator[Args]:
     def case(
         states: int, actions: int, steps: int, discount: float | None = None, **kind: Any
     ) -> Args:
@@ -101,8 +107,18 @@ def single_episodes(extras: tuple[str, ...], draw: Draw) -> Iterator[Args]:
     sparse = case(2, 2, 3)
     sparse["episode"][1] = sparse["episode"][1]._replace(reward=0.0)
     yield sparse
+    yield case(5, 2, 5, 0.9) | dict(theta=variance.ROVER_THETA)
+
+    def fine_case(fine: Draw) -> Args:
+        args = dict(
+            theta=fine.values(3, 3), episode=fine.episode(3, 3, 4), discount=fine.discount()
+        )
+        return args | guesses(fine, 3, 3, extras)
+
+    yield draw.delicate(fine_case, getattr(draw.ref, name))
     draw = draw.costly
     yield case(3, 2, LONG, 0.999, sign=1)
+    yield case(3, 2, 45, 1e-8)  # γ^t underflows to 0, so nothing may be divided by it.
 
 
 def acyclic(draw: Draw, states: int, actions: int, discount: float | None) -> TableMDP:
@@ -142,6 +158,31 @@ def exact_mean(
     return {"exact mean": np.tensordot(chances, found, 1)}
 
 
+def tiny_rewards(draw: Draw, extras: tuple[str, ...]) -> Args:
+    """Make a case in which estimates round to 0 at three decimals, yet ∇J is over the tolerance."""
+    mdp, reward = acyclic(draw, 1, 2, None), draw.pick([0.0006, 0.0007, 0.0008, 0.0009])
+    for action, paid in enumerate([reward, -reward]):
+        mdp.table[0, action] = [each._replace(reward=paid) for each in mdp.table[0, action]]
+    exact = dict(q_estimate=np.array([[reward, -reward]]), baseline=np.zeros(1))
+    return listed(draw, mdp, np.zeros((1, 2)), {extra: exact[extra] for extra in extras})
+
+
+def half_rover(draw: Draw, onward: int, setback: Outcome) -> TableMDP:
+    """Draw an MDP on which some episodes are the rover's own, though ∇J is another.
+
+    The action `onward` moves as the rover does, without slipping, and the other ends the episode.
+    But one step from the start, that other action may instead have the outcome `setback`.
+    """
+    rover, other = draw.ref.MarsRoverMDP(slip_prob=0.0), 1 - onward
+    table = {}
+    for state in rover.states:
+        table[state, onward] = rover.outcomes(state, onward)
+        table[state, other] = [Outcome(1.0, draw.value(), -1)]
+    second = rover.start + (1 if onward else -1)
+    table[second, other] = [setback, Outcome(1 - setback.prob, draw.value(), -1)]
+    return TableMDP(rover.states, rover.actions, rover.start, rover.discount, table)
+
+
 def small_mdps(extras: tuple[str, ...], draw: Draw) -> Iterator[Args]:
     for states, actions, discount in [(1, 2, None), (2, 2, 1.0), (2, 3, None)]:
         mdp, theta = acyclic(draw, states, actions, discount), draw.theta(states, actions)
@@ -150,6 +191,7 @@ def small_mdps(extras: tuple[str, ...], draw: Draw) -> Iterator[Args]:
             model = draw.ref.build_model(mdp)
             given["q_estimate"] = draw.ref.evaluate_policy(model, draw.ref.policy_probs(theta))[1]
         yield listed(draw, mdp, theta, given)
+    yield tiny_rewards(draw, extras)
 
 
 def any_mdps(draw: Draw) -> Iterator[Args]:
@@ -178,7 +220,12 @@ def any_mdps(draw: Draw) -> Iterator[Args]:
     loops.table[1, 0] = [Outcome(0.1, draw.value(), 1), Outcome(0.9, draw.value(), 2)]
     loops.table[1, 1] = [Outcome(1.0, draw.value(), -1)]
     yield case(loops)
+    yield tiny_rewards(draw, ("q_estimate",))
     draw = draw.costly
+    # Nor does it pay to know the rover's episodes: to the right with slips, to the left with turns.
+    for onward, setback in [(1, Outcome(0.1, -1.0, 3)), (0, Outcome(0.2, -1.0, 2))]:
+        mdp = half_rover(draw, onward, setback)
+        yield listed(draw, mdp, rover["theta"], dict(q_estimate=rover["q_estimate"]))
     # Long and thin: the only real choices are the first and the last.
     table = {
         (s, a): [Outcome(1.0, draw.value(size=0.5), -1 if a else s + 1)]
@@ -197,7 +244,7 @@ def any_mdps(draw: Draw) -> Iterator[Args]:
 
 def estimator(name: str, formula: str, *extras: str, unbiased: str = "is unbiased") -> list[Check]:
     """Check a formula on single episodes, and its exact mean if it should be ∇J."""
-    cases: Callable[[Draw], Iterator[Args]] = partial(single_episodes, extras)
+    cases: Callable[[Draw], Iterator[Args]] = partial(single_episodes, name, extras)
     checks = [
         Check(
             f"estimators.{name}",
@@ -264,6 +311,7 @@ CHECKS = [
         weight=2,
         gated=True,
         leaderboard="custom_gradient variance ratio",
+        too_good=variance.TOO_GOOD,
         hint="the estimator is unbiased but removes too little noise; Q̂ can also say how lucky "
         "each later action was.",
     ),

@@ -7,7 +7,14 @@ import numpy as np
 
 from core import Action, State
 from rlgrade.check import Answer, Args, Check
-from rlgrade.checks.agents import BOOTSTRAPS, Setup, case, parameter_steps, policy_checks
+from rlgrade.checks.agents import (
+    BOOTSTRAPS,
+    Setup,
+    case,
+    delicate_script,
+    parameter_steps,
+    policy_checks,
+)
 from rlgrade.checks.draw import LABELS, MOVES, Draw
 from rlgrade.checks.networks import draw_layers
 
@@ -56,6 +63,13 @@ def learners(draw: Draw) -> Iterator[Args]:
         (3, 2, "mixed", "mlp"),
     ]:
         yield dict(setup=learner(draw, LABELS[labels][:states], MOVES[labels][:actions], kind=kind))
+    yield dict(setup=learner(draw, LABELS["text"][:3], MOVES["text"][:1]))
+
+    def table(setup: Setup) -> np.ndarray:
+        return features(draw.ref.ParameterizedQLearning, setup)["q_value"]
+
+    names, moves = LABELS["tuple"][:3], MOVES["tuple"][:4]
+    yield draw.delicate(lambda fine: dict(setup=learner(fine, names, moves)), table)
 
 
 def steps(draw: Draw) -> Iterator[Args]:
@@ -74,6 +88,9 @@ def steps(draw: Draw) -> Iterator[Args]:
     yield case(draw, learner, "0a+1 1b-!", "index", whole=True, kind="bias")
     yield case(draw, learner, "0b+1 1a-!") | dict(twin=True)
     yield case(draw, learner, "0b+1 1c-2 2a+! | 1c+0 0b-!2", "mixed", kind="mlp")
+    yield case(draw, learner, "0a+1 1a-!", min_actions=1, epsilon=0.3)
+    text = "2c+! | 0b+2"
+    yield delicate_script(draw, parameter_steps, draw.ref.ParameterizedQLearning, learner, text)
 
 
 CHECKS = [

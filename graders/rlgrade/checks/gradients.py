@@ -10,6 +10,7 @@ from core import Model
 from rlgrade.check import Answer, Args, Check
 from rlgrade.checks.draw import Draw
 from rlgrade.checks.planning import policies
+from rlgrade.checks.variance import ROVER_THETA
 from rlgrade.run.plain import Breach
 
 STEP = 1e-5  # For the key's central differences, whose error is then about 1e-9.
@@ -35,6 +36,8 @@ def logits(draw: Draw) -> Iterator[Args]:
         yield dict(theta=draw.theta(*shape))
     yield dict(theta=np.zeros((2, 3)))
     yield dict(theta=draw.values(3, 2, size=20))
+    yield dict(theta=draw.theta(*ROVER_THETA.shape))
+    yield draw.delicate(lambda fine: dict(theta=fine.values(4, 3)), draw.ref.policy_probs)
 
 
 def huge_logits(draw: Draw) -> Iterator[Args]:
@@ -47,6 +50,9 @@ def huge_logits(draw: Draw) -> Iterator[Args]:
     ]:
         offsets = np.array(signs) * 998.0
         yield dict(theta=offsets + draw.theta(*offsets.shape))
+    # Only just too large for exp, and only just too small.
+    for offset in (712, -748):
+        yield dict(theta=np.round(offset + draw.theta(4, 3), 1))
 
 
 def scores(draw: Draw) -> Iterator[Args]:
@@ -65,6 +71,10 @@ def scores(draw: Draw) -> Iterator[Args]:
         yield dict(theta=draw.theta(*shape), state=state, action=action)
     yield dict(theta=np.zeros((2, 2)), state=1, action=1)
     yield dict(theta=draw.theta(2, 3) + [-15, 15, 15], state=1, action=0)
+    yield dict(theta=draw.theta(*ROVER_THETA.shape), state=4, action=1)
+    yield draw.delicate(
+        lambda fine: dict(theta=fine.values(3, 5), state=0, action=4), draw.ref.grad_log_pi
+    )
 
 
 def score_by_differences(ref: Any, theta: np.ndarray, state: int, action: int) -> Answer:
@@ -78,6 +88,36 @@ def objectives(draw: Draw) -> Iterator[Args]:
     for model in draw.models():
         yield dict(theta=draw.theta(*model.R.shape), model=model)
     yield dict(theta=np.zeros((2, 3)), model=draw.model(2, 3))
+    for model in draw.lookalikes():
+        yield dict(theta=draw.theta(*model.R.shape), model=model)
+    # The handout's θ on another rover, and its rover under another θ.
+    yield dict(theta=ROVER_THETA, model=draw.rover())
+    yield dict(theta=draw.theta(5, 2), model=draw.ref.build_model(draw.ref.MarsRoverMDP()))
+
+
+def fine_objective(fine: Draw) -> Args:
+    return dict(theta=fine.values(4, 3), model=fine.model(4, 3, start=2, sign=1))
+
+
+def objective_cases(draw: Draw) -> Iterator[Args]:
+    yield from objectives(draw)
+    yield draw.delicate(fine_objective, draw.ref.objective)
+
+
+def gradient_cases(draw: Draw) -> Iterator[Args]:
+    yield from objectives(draw)
+    yield draw.delicate(fine_objective, draw.ref.policy_gradient)
+
+
+def visit_cases(draw: Draw) -> Iterator[Args]:
+    def never_back(fine: Draw) -> Args:
+        """The start's own visit is 1, and no other comes, so the tolerance is at its least."""
+        model = fine.model(4, 3, start=2)
+        model.P[:, :, model.start] = 0
+        return dict(model=model, pi=fine.policy(4, 3))
+
+    yield from policies(draw)
+    yield draw.delicate(never_back, lambda *args: draw.ref.discounted_visits(*args).round(9))
 
 
 def gradient_by_differences(ref: Any, theta: np.ndarray, model: Model) -> Answer:
@@ -97,6 +137,13 @@ def waves(draw: Draw) -> Iterator[Args]:
         yield case(shape, 1.0) | dict(eps=draw.pick([0.25, 0.4, 0.5]))
     yield case((2,), 654321.0)  # So quick a wave that the default eps shows in the answer.
     yield dict(f=Wave(draw.values(3, size=2), 1.0), theta=np.zeros(3), eps=0.5)
+    # Steps that are small but given, one of them smaller than the default.
+    yield case((2, 3), 654.321) | dict(eps=0.001)
+    yield case((2, 3), 6543210.0) | dict(eps=1e-7)
+    yield draw.delicate(
+        lambda fine: dict(f=Wave(fine.values(3, 2), 1.0), theta=fine.values(3, 2)),
+        draw.ref.finite_difference,
+    )
 
 
 CHECKS = [
@@ -117,16 +164,16 @@ CHECKS = [
         truth=score_by_differences,
         weight=3,
     ),
-    Check("gradients.objective", "value", "returns V^π(start)", objectives, weight=1.5),
+    Check("gradients.objective", "value", "returns V^π(start)", objective_cases, weight=1.5),
     Check("gradients.finite_difference", "value", "takes central differences", waves, weight=2),
     Check(
-        "gradients.discounted_visits", "value", "returns Σ γ^t Pr(s_t = s)", policies, weight=2.5
+        "gradients.discounted_visits", "value", "returns Σ γ^t Pr(s_t = s)", visit_cases, weight=2.5
     ),
     Check(
         "gradients.policy_gradient",
         "gradient",
         "equals finite differences of J",
-        objectives,
+        gradient_cases,
         truth=gradient_by_differences,
         weight=4,
     ),

@@ -41,19 +41,22 @@ class TableMDP(MDP):
             raise Breach(
                 f"mdp.outcomes({state!r}, {action!r}) was called, but there is no such pair."
             )
-        return self.table[state, action]
+        return list(self.table[state, action])  # The caller's own, to sort or to empty.
 
 
 @dataclass
 class TablePolicy:
-    """A policy that looks its chances up."""
+    """A policy that looks its chances up. In an end state it is uniform."""
 
     table: dict[State, dict[Action, float]]
 
     __hash__ = object.__hash__
 
     def __call__(self, state: State) -> dict[Action, float]:
-        return dict(self.table[state])
+        if state in self.table:
+            return dict(self.table[state])
+        actions = next(iter(self.table.values()))
+        return dict.fromkeys(actions, 1 / len(actions))
 
 
 class Spy(Agent):

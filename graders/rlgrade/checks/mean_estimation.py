@@ -27,14 +27,30 @@ def distribution(draw: Draw, count: int, total: float | None = None, zeros: int 
     return dict(weights=weights, points=np.array(draw.distinct(count + zeros)))
 
 
+def lecture(draw: Draw) -> Args:
+    """Draw other points for the lecture's four equal weights."""
+    return dict(weights=np.full(4, 0.1), points=np.array(draw.distinct(4)))
+
+
+def one_live_point(draw: Draw) -> Args:
+    """Draw a point that is certain, in the midst of others, and must not be rounded."""
+    return dict(weights=np.array([0.0, 0.0, 250.0, 0.0]), points=np.array(draw.fine.distinct(4)))
+
+
 def distributions(draw: Draw) -> Iterator[Args]:
     for count in (1, 2, 3, 5):
         yield distribution(draw, count, 1.0)
         yield distribution(draw, count)
     yield distribution(draw, 2, zeros=1)
     yield distribution(draw, 3, 1e-6)
-    yield distribution(draw, 4) | dict(weights=np.full(4, 0.1))
+    yield lecture(draw)
     yield distribution(draw, 4) | dict(weights=np.full(4, 0.25))
+    yield one_live_point(draw)
+    # A point that comes twice, and one that is 0.
+    point = draw.value(sign=1)
+    yield distribution(draw, 4) | dict(points=np.array([point, 0.0, point, draw.value(sign=-1)]))
+    yield distribution(draw, 5, 1.002) | dict(points=draw.values(5, sign=1))  # Nearly chances.
+    yield draw.delicate(lambda fine: distribution(fine, 5), draw.ref.true_mean)
 
 
 def _chances(weights: np.ndarray, points: np.ndarray, draws: int = 1) -> dict[str, float]:
@@ -100,9 +116,14 @@ def average_cases(draw: Draw) -> Iterator[Args]:
     yield case(distribution(draw, 1, zeros=2), 3, 60)
     yield case(distribution(draw, 3), 1, FIRST_DRAWS)
     yield case(distribution(draw, 2, 1.0), 2, FIRST_DRAWS)
+    yield case(one_live_point(draw), 4, 5)
     draw = draw.costly
     far_apart = np.array([draw.value(sign=-1) - 4, draw.value(sign=1) + 4]).round(1)
     yield case(distribution(draw, 2) | dict(points=far_apart), MANY, 2)
+    # Even with equal weights, draws may repeat. A point that is listed twice has both chances.
+    repeated = lecture(draw)
+    repeated["points"][3] = repeated["points"][0]
+    yield case(repeated, 2, FIRST_DRAWS)
 
 
 def _noise_events(point: float, deviations: float) -> list[str]:
@@ -162,6 +183,9 @@ def noisy_cases(draw: Draw) -> Iterator[Args]:
     spread = distribution(draw, 3)
     spread["points"] = np.round(spread["points"] * 100, 1)  # So that each draw's point is plain.
     yield spread | dict(noise_std=draw.pick([1.8, 2.0, 2.2]), seed=draw.seed(), count=FIRST_DRAWS)
+    yield one_live_point(draw) | dict(noise_std=0.0, seed=draw.seed(), count=5)
+    draw = draw.costly
+    yield lecture(draw) | dict(noise_std=0.04, seed=draw.seed(), count=FIRST_DRAWS)
 
 
 def offset_draws(
@@ -190,11 +214,23 @@ def offset_cases(draw: Draw) -> Iterator[Args]:
         (distribution(draw, 1, zeros=1), 1, 10),
         (distribution(draw, 2, 1.0), 0.4, 20),
         (distribution(draw, 3), 0.3, FIRST_DRAWS),
+        (distribution(draw, 2, 1.0), -1.5, 20),  # Offsets that only add noise.
+        (distribution(draw, 2, 1.0), 1, 20),  # Offsets that leave none.
     ]:
         centred = args["points"] - draw.ref.true_mean(*args.values())
         yield args | dict(
             offsets=np.round(spread * centred, 9) + 0.0, seed=draw.seed(), count=count
         )
+
+    # Offsets that have nothing to do with the points: two equal points have different ones.
+    args, offsets = lecture(draw), np.array(draw.distinct(4))
+    args["points"][3] = args["points"][0]
+    offsets = np.round(offsets - offsets.mean(), 9)
+    yield args | dict(offsets=offsets, seed=draw.seed(), count=FIRST_DRAWS)
+    # Offsets that must not be rounded.
+    offset = draw.fine.value(size=1.5, sign=1)
+    args = dict(weights=np.ones(4), points=np.array([0.5, -0.5, 0.5, -0.5]))
+    yield args | dict(offsets=offset * np.array([1, -1, 1, -1]), seed=draw.seed(), count=20)
 
 
 def measures(bias_and_variance: Any, samples: np.ndarray, exact: Any) -> Answer:
@@ -220,6 +256,15 @@ def sample_sets(draw: Draw) -> Iterator[Args]:
     yield dict(samples=draw.values(3, sign=-1), exact=draw.values(sign=1)[()])
     yield dict(samples=draw.values(3, sign=1), exact=np.float64(0))
     yield dict(samples=draw.values(4, 2) + 1000, exact=draw.values(2) + 1000)
+    yield dict(samples=draw.costly.values(150, 5, 2), exact=draw.costly.values(5, 2))
+    # No bias, and then no variance.
+    samples = draw.values(4, 3)
+    yield dict(samples=samples, exact=samples.mean(axis=0).round(9))
+    yield dict(samples=np.tile(draw.values(3), (4, 1)), exact=draw.values(3))
+    yield draw.delicate(
+        lambda fine: dict(samples=fine.values(5, 3), exact=fine.values(3)),
+        draw.ref.bias_and_variance,
+    )
 
 
 CHECKS = [

@@ -8,6 +8,8 @@ import numpy as np
 from core import Model, Outcome, Step
 from rlgrade.check import Answer, Args, Ask, Case, Check, Miss
 from rlgrade.checks.draw import LABELS, LONG, MOVES, Draw
+from rlgrade.checks.rollouts import ring
+from rlgrade.checks.variance import ROVER_THETA
 from rlgrade.judges import TOLERANCE, array, close_together, size
 from rlgrade.run.plain import Breach, plain
 
@@ -44,6 +46,11 @@ def mdps(draw: Draw) -> Iterator[Args]:
     turned = draw.mdp(3, 2)
     turned.states, turned.actions = turned.states[::-1], turned.actions[::-1]
     yield dict(mdp=turned)
+    yield dict(mdp=ring(draw, 0))  # No chance, and an end that could pass for an index.
+    yield dict(mdp=draw.mdp(5, 2, 0.9, start=2))  # The rover's size.
+    yield draw.delicate(
+        lambda fine: dict(mdp=fine.mdp(3, 2)), lambda mdp: draw.ref.build_model(mdp)[:2]
+    )
 
 
 def experiences(draw: Draw) -> Iterator[Args]:
@@ -81,6 +88,21 @@ def experiences(draw: Draw) -> Iterator[Args]:
     yield case(4, 3, [8, 3, 9, 5], "mixed")
     starts = [[Step(state, 0, draw.value(), 3)] for state in (1, 2, 2, 0)]
     yield case(3, 1, [1]) | dict(episodes=starts)
+    # Pairs that were tried though their mean reward is 0, and an episode that comes twice.
+    reward = draw.value()
+    twice = [
+        Step(0, 0, 0.0, 1),
+        Step(1, 0, reward, 0),
+        Step(0, 1, reward, 1),
+        Step(1, 0, -reward, 2),
+    ]
+    yield case(2, 2, [1]) | dict(episodes=[twice, twice, [Step(0, 1, draw.value(), 2)]])
+
+    def thirds(fine: Draw) -> Args:
+        episode = list(map(Step, [0, 0, 1, 0], [0, 0, 1, 0], fine.rewards(4), [0, 1, 0, 2]))
+        return dict(episodes=[episode] * 2, states=[0, 1], actions=[0, 1], discount=fine.discount())
+
+    yield draw.delicate(thirds, lambda *args: draw.ref.estimate_model(*args)[:2])
     draw = draw.costly
     yield case(2, 2, [LONG])
 
@@ -95,6 +117,28 @@ def policies(draw: Draw) -> Iterator[Args]:
         yield dict(model=model, pi=draw.policy(*model.R.shape))
     yield dict(model=draw.model(2, 2), pi=np.full((2, 2), 0.5))
     yield dict(model=draw.model(3, 2, start=1), pi=np.eye(2)[[1, 0, 1]])
+    for model in draw.lookalikes():
+        yield dict(model=model, pi=draw.policy(*model.R.shape))
+    # The handout's policies on other models, and its rover under another policy.
+    yield dict(model=draw.rover(), pi=draw.ref.policy_probs(ROVER_THETA))
+    yield dict(model=draw.sparse_model(14, 4, 1.0, sign=-1), pi=np.full((14, 4), 0.25))
+    yield dict(model=draw.ref.build_model(draw.ref.MarsRoverMDP()), pi=draw.policy(5, 2))
+
+
+def endless_model(fine: Draw) -> Model:
+    """Draw a Model with values below 1, on which sweeps are right if they stop at a change of 1e-5.
+
+    No step ends, so the error left is 6.5 to 7.3 times the last change: too much at 2e-5.
+    """
+    P = np.array([fine.policy(2, 3) for _ in range(3)])
+    return Model(P, fine.values(3, 2, size=1.2, sign=1), 1, 0.88)
+
+
+def evaluations(draw: Draw) -> Iterator[Args]:
+    yield from policies(draw)
+    yield draw.delicate(
+        lambda fine: dict(model=endless_model(fine), pi=fine.policy(3, 2)), draw.ref.evaluate_policy
+    )
 
 
 def optimal_values(value_iteration: Any, model: Model) -> Answer:
@@ -146,6 +190,12 @@ def problems(draw: Draw, slow: bool = True) -> Iterator[Args]:
         P[0, 1, 1] = 1
         R = np.array([[now, 0.0, -now], [-now, now, round(prize * now, 1)]])
         yield dict(model=Model(P[:, order], R[:, order], 0, discount))
+    for model in draw.lookalikes():
+        yield dict(model=model)
+    yield draw.delicate(
+        lambda fine: dict(model=endless_model(fine)),
+        lambda model: draw.ref.value_iteration(model)[0],
+    )
 
 
 CHECKS = [
@@ -162,7 +212,7 @@ CHECKS = [
         "planning.evaluate_policy",
         "value",
         "returns V^π and Q^π",
-        policies,
+        evaluations,
         values,
         close_together,
         weight=2,

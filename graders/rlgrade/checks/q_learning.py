@@ -13,10 +13,12 @@ from rlgrade.checks.agents import (
     EXPLORED,
     GREEDY,
     Maker,
+    Plan,
     Script,
     Setup,
     case,
     choice_chances,
+    delicate_script,
     long_script,
     policy_checks,
     q_tables,
@@ -46,6 +48,11 @@ def stepper(draw: Draw, *args: Any, learning_rate: float | None = None, **fixed:
     return setup
 
 
+def fast_stepper(fine: Draw, states: list[State], actions: list[Action]) -> Setup:
+    """Draw a stepper whose α is over a half."""
+    return stepper(fine, states, actions, learning_rate=round(0.5 + fine.value(sign=1), 4))
+
+
 def varied(draw: Draw, make: Maker, text: str, **how: bool) -> Iterator[Args]:
     """Draw one rich script under each thing that the contract lets vary."""
     for discount in DISCOUNTS:
@@ -61,6 +68,8 @@ def varied(draw: Draw, make: Maker, text: str, **how: bool) -> Iterator[Args]:
         long_script(draw.costly, make(draw.costly, LABELS["text"][:3], MOVES["text"][:2], 0.999))
         | how
     )
+    yield case(draw, make, "0a+1 1a-! | 0a+1 1a+!", min_actions=1) | how
+    yield case(draw, make, "0a+1 1d-!") | how | dict(unread=True)
 
 
 def visits(draw: Draw) -> Iterator[Args]:
@@ -80,11 +89,16 @@ def visits(draw: Draw) -> Iterator[Args]:
         yield case(draw, averager, text)
     yield case(draw, averager, "0a+1 1b-!", discount=1.0, epsilon=0.0)
     yield from varied(draw, averager, "0a+1 1c-2 2b+0 0a+! | 1c+0 0b-!")
+    yield case(draw, averager, "0a+1 1b-! | 0b+1 1b+!", epsilon=0.3)
+    text = "0a+1 1c+2 2b+0 0a+! | 1c+0 0b+!"
+    yield delicate_script(draw, q_tables, draw.ref.MonteCarlo, averager, text)
 
 
 def cut_off_visits(draw: Draw) -> Iterator[Args]:
     for text in ["0a+1 | 1b+!", "0a+! | 0a-1 | 0a+!", "0a+1 1b-0 | 1b+0 | 0a-1 1a+!"]:
         yield case(draw, averager, text)
+    text = "0a+1 1b+! | 1a+0 0b+1 | 0a+1 1b+!"
+    yield delicate_script(draw, q_tables, draw.ref.MonteCarlo, averager, text)
 
 
 def q_steps(draw: Draw) -> Iterator[Args]:
@@ -93,6 +107,11 @@ def q_steps(draw: Draw) -> Iterator[Args]:
     yield case(draw, stepper, "1b+! | 0a-1", epsilon=0.0)
     yield case(draw, stepper, "1b+! | 0a-1", discount=1.0)
     yield from varied(draw, stepper, "2c+! | 1a-2 2b-! | 0b+1 1a+2 2c-0 0b+!")
+    # An action that was neither tried nor read counts as 0 too.
+    yield case(draw, stepper, "1a-! | 0a+1") | dict(unread=True)
+    yield case(draw, stepper, "1b+! | 1a-! | 0a-1", epsilon=0.3)
+    text = "2c+! | 1a+2 2b+! | 0b+1 1a+2 2c+0 0b+!"
+    yield delicate_script(draw, q_tables, draw.ref.QLearning, fast_stepper, text)
 
 
 def sarsa_steps(draw: Draw) -> Iterator[Args]:
@@ -112,6 +131,7 @@ def sarsa_steps(draw: Draw) -> Iterator[Args]:
         yield case(draw, stepper, text) | dict(chooses=True)
     rich = "2c+! | 1a-2 2b-! | 0b+1 1a+2 2b-0 0b+! | 0a-2 2c+!"
     yield from varied(draw, stepper, rich, chooses=True)
+    yield delicate_script(draw, q_tables, draw.ref.Sarsa, fast_stepper, rich, chooses=True)
 
 
 def sarsa_cut_offs(draw: Draw) -> Iterator[Args]:
@@ -129,10 +149,7 @@ def last_update_dropped(ref: Any, setup: Setup, episodes: Script, chooses: bool)
 
 def greedy_play(sarsa: Any, setup: Setup, rewards: list[list[float]]) -> Answer:
     """With ε = 0, walk through the states once for each row of rewards. Sort each row of Q."""
-
-    def worst(state: State) -> Action:
-        return min(setup.actions, key=lambda action: kit.number(agent.q_value(state, action)))
-
+    worst: Plan = {}
     agent, _ = setup.build(sarsa, np.random.default_rng(0), worst)
     answer = {}
     for episode, row in enumerate(rewards, 1):
@@ -140,7 +157,10 @@ def greedy_play(sarsa: Any, setup: Setup, rewards: list[list[float]]) -> Answer:
         for state, reward, to in zip(setup.states, row, [*setup.states[1:], "end"], strict=True):
             agent.incorporate_feedback(state, agent.get_action(state), reward, to, to == "end")
             pulse()
-        answer[f"sorted Q after episode {episode}"] = np.sort(setup.table(agent))
+        table = setup.table(agent)
+        for state, values in zip(setup.states, table.tolist(), strict=True):
+            worst[state] = setup.ranked(values, "worst")
+        answer[f"sorted Q after episode {episode}"] = np.sort(table)
     return answer
 
 
@@ -157,16 +177,17 @@ def next_actions(sarsa: Any, setup: Setup, prize: float, seed: int, count: int) 
 
     def start(rng: np.random.Generator) -> kit.Drawer:
         paid: list[str] = []  # The first action played in the second state is the one that pays.
-
-        def explore(state: State) -> Action:
-            return next(action for action in setup.actions if spell(action) not in paid)
+        plan: Plan = {}
 
         def draw() -> tuple[None, list[str]]:
             agent.begin_episode()
             action = agent.get_action(first)
             agent.incorporate_feedback(first, action, 0.0, second, False)
             last = agent.get_action(second)
-            paid[:] = paid or [spell(last)]
+            if not paid:
+                paid.append(spell(last))
+                unpaid = next(each for each in setup.actions if spell(each) not in paid)
+                plan.update(dict.fromkeys(setup.states, unpaid))
             agent.incorporate_feedback(second, last, prize * (spell(last) in paid), "end", True)
             value = kit.number(agent.q_value(first, action))
             for kind, target in [(GREEDY, setup.discount * prize), (EXPLORED, 0.0)]:
@@ -177,7 +198,7 @@ def next_actions(sarsa: Any, setup: Setup, prize: float, seed: int, count: int) 
                 f"for a single a′, which here is 0 or {setup.discount * prize:.4g}."
             )
 
-        agent, _ = setup.build(sarsa, rng, explore)
+        agent, _ = setup.build(sarsa, rng, plan)
         draw()
         return draw
 

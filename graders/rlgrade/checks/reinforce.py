@@ -8,7 +8,16 @@ import numpy as np
 from core import Action, State
 from rlgrade.check import Answer, Args, Check
 from rlgrade.checks import kit, networks
-from rlgrade.checks.agents import Feedback, Script, Setup, case, long_script, parameter_steps, play
+from rlgrade.checks.agents import (
+    Feedback,
+    Script,
+    Setup,
+    case,
+    delicate_script,
+    long_script,
+    parameter_steps,
+    play,
+)
 from rlgrade.checks.draw import DISCOUNTS, LABELS, LONG, MOVES, Draw
 from rlgrade.frequencies import FIRST_DRAWS, frequencies
 from rlgrade.run.plain import Breach, plain, spell
@@ -57,6 +66,21 @@ def loss_cases(draw: Draw, weighted: bool, huge: bool) -> Iterator[Args]:
         yield one(draw.theta(*shape))
     yield one(draw.theta(3, 2), sign=1)
     yield one(np.zeros((3, 2)), sign=-1)
+
+    def fine_case(fine: Draw) -> Args:
+        """The actions are likely ones, so that the loss is small."""
+        logits = np.round(fine.values(3, 3) + 2.5 * np.eye(3)[[2, 0, 2]], 4)
+        weights = dict(weights=fine.values(3, sign=1)) if weighted else {}
+        return dict(logits=logits, actions=[2, 0, 2]) | weights
+
+    def answer(logits: np.ndarray, actions: list[int], weights: Any = None) -> tuple[Any, ...]:
+        function = draw.ref.reinforce_loss if weighted else draw.ref.imitation_loss
+        named = dict(weights=weights) if weighted else {}
+        return tuple(map(plain, loss_and_gradient(function, logits, actions, **named).values()))
+
+    yield draw.delicate(fine_case, answer)
+    if weighted:  # A weight of 0, and one far from the others.
+        yield one(draw.theta(3, 3)) | dict(weights=np.array([0.0, draw.value(500), draw.value()]))
     draw = draw.costly
     yield one(draw.theta(LONG, 2), sign=1)  # One sign, lest the sum cancel to rounding noise.
 
@@ -96,6 +120,16 @@ def learner(
     return Setup(states, actions, draw.discount(discount), learning_rate, layers=layers)
 
 
+def sure_learner(draw: Draw, actions: int) -> Setup:
+    """Draw a learner that takes the last action in the last of three states, and else the first.
+
+    Any other choice has a chance below 1e-16.
+    """
+    setup = learner(draw, LABELS["number"][:3], MOVES["number"][:actions])
+    setup.layers = [(np.where(np.eye(actions)[:, [0, 0, -1]], 20.0, -20.0), None)]
+    return setup
+
+
 def _chances(agent: Any, setup: Setup, state: State) -> list[Any]:
     found = agent.pi(state)
     if not isinstance(found, dict) or sorted(map(spell, found)) != sorted(
@@ -124,6 +158,15 @@ def learners(draw: Draw) -> Iterator[Args]:
         (3, 4, "mixed", "mlp"),
     ]:
         yield dict(setup=learner(draw, LABELS[labels][:states], MOVES[labels][:actions], kind=kind))
+    yield dict(setup=learner(draw, LABELS["text"][:3], MOVES["text"][:1]))
+    yield dict(setup=sure_learner(draw, 3))
+
+    def table(setup: Setup) -> list[Any]:
+        agent, _ = setup.build(draw.ref.Reinforce, np.random.default_rng(0))
+        return [_chances(agent, setup, state) for state in setup.states]
+
+    names, moves = LABELS["tuple"][:3], MOVES["tuple"][:3]
+    yield draw.delicate(lambda fine: dict(setup=learner(fine, names, moves)), table)
 
 
 def choices(agent_class: Any, setup: Setup, seed: int, count: int) -> Answer:
@@ -150,6 +193,8 @@ def choice_cases(draw: Draw) -> Iterator[Args]:
     weight = np.round(draw.values(3, 2, size=0.4) + [[1.0, -0.5], [-1.0, 1.5], [0.0, 0.0]], 1)
     setup.layers = [(weight, None)]
     yield dict(setup=setup, seed=draw.seed(), count=FIRST_DRAWS)
+    for actions in (2, 5):
+        yield dict(setup=sure_learner(draw, actions), seed=draw.seed(), count=10)
 
 
 def acting_and_learning(agent_class: Any, setup: Setup, episodes: Script, tries: int) -> Answer:
@@ -187,6 +232,9 @@ def updates(draw: Draw) -> Iterator[Args]:
     unlikely = case(draw, learner, "0b+!")
     unlikely["setup"].layers = [(np.array([[15.0], [-15.0]]), None)]
     yield unlikely
+    yield case(draw, learner, "0a0! | 1d+!")  # An episode that is worth 0 is over all the same.
+    yield case(draw, learner, "0a+1 1a-!", min_actions=1)
+    yield delicate_script(draw, parameter_steps, draw.ref.Reinforce, learner, "0b+1 1c+2 2a+!")
     draw = draw.costly
     setup = learner(draw, LABELS["text"][:2], MOVES["text"][:2], 0.999)
     setup.learning_rate = 1e-6

@@ -31,11 +31,22 @@ def reward_lists(draw: Draw) -> Iterator[Args]:
     yield dict(rewards=[draw.value()] * 3, discount=draw.discount())
     for discount in (0.3, 0.999, 1.0):
         yield dict(rewards=draw.costly.rewards(LONG, sign=1), discount=discount)
+    yield dict(rewards=[0.0, 0.0, *draw.rewards(3, sign=-1)], discount=draw.discount())
+
+
+def fine_rewards(fine: Draw) -> Args:
+    return dict(rewards=fine.rewards(6, sign=1), discount=fine.discount())
 
 
 def utilities(draw: Draw) -> Iterator[Args]:
     yield from reward_lists(draw)
     yield dict(rewards=[], discount=draw.discount())
+    yield draw.delicate(fine_rewards, draw.ref.utility)
+
+
+def returns(draw: Draw) -> Iterator[Args]:
+    yield from reward_lists(draw)
+    yield draw.delicate(fine_rewards, draw.ref.returns_to_go)
 
 
 def transitions(
@@ -84,6 +95,9 @@ def transition_cases(draw: Draw) -> Iterator[Args]:
     yield split
     first = draw.pick([0.2, 0.25, 0.3])
     yield case("text", [(first, 0), (0.0, 1), (0.65 - first, 2), (0.15, 2), (0.2, 0)])
+    # Pairs other than the last, the start among them, with rewards that must not be rounded.
+    for state, action in [(1, 2), (2, 0), (3, 1)]:
+        yield dict(mdp=ring(draw.fine, 0), state=state, action=action, seed=draw.seed(), count=3)
 
 
 def corridor(
@@ -96,6 +110,19 @@ def corridor(
         table[here, onward] = [Outcome(1.0, draw.value(), there)]
         table[here, stay] = [Outcome(1.0, draw.value(), here)]
     return TableMDP(names[:length], [onward, stay], names[start], draw.discount(discount), table)
+
+
+def ring(draw: Draw, end: State) -> TableMDP:
+    """Draw an MDP without chance on the states 1, 2 and 3, in which each pair pays its own reward.
+
+    Action 0 ends the episode, 1 goes round the ring, and 2 goes round it the other way.
+    """
+    table = {
+        (state, action): [Outcome(1.0, draw.value(), there)]
+        for state in (1, 2, 3)
+        for action, there in enumerate([end, state % 3 + 1, (state - 2) % 3 + 1])
+    }
+    return TableMDP([1, 2, 3], [0, 1, 2], 3, draw.discount(), table)
 
 
 def watched_rollout(rollout: Any, mdp: TableMDP, plan: list[Action], **limit: int) -> Answer:
@@ -124,6 +151,12 @@ def finished_rollouts(draw: Draw) -> Iterator[Args]:
     ]:
         mdp = corridor(draw, length, labels, 1.0 if length == 2 else None, start)
         yield dict(mdp=mdp, plan=[mdp.actions[a] for a in plan])
+    # Back through the start, to an end that is false to Python.
+    yield dict(mdp=ring(draw.fine, 0), plan=[1, 2, 2, 0])
+    # Neither a reward of 0 nor γ = 0 ends an episode.
+    unpaid = corridor(draw, 3, "index", 0.0)
+    unpaid.table[1, 0] = [Outcome(1.0, 0.0, 2)]
+    yield dict(mdp=unpaid, plan=[0])
 
 
 def limited_rollouts(draw: Draw) -> Iterator[Args]:
@@ -133,13 +166,13 @@ def limited_rollouts(draw: Draw) -> Iterator[Args]:
     yield dict(mdp=corridor(draw.costly, 1, "index"), plan=[1])
 
 
-def rollouts(rollout: Any, mdp: TableMDP, seed: int, count: int) -> Answer:
-    """Call rollout(mdp, agent, rng) `count` times, on an MDP that has one action."""
+def rollouts(rollout: Any, mdp: TableMDP, max_steps: int, seed: int, count: int) -> Answer:
+    """Call rollout(mdp, agent, rng, max_steps) `count` times, on an MDP that has one action."""
 
     def start(rng: np.random.Generator) -> Drawer:
         def draw() -> tuple[None, list[str]]:
             agent = Spy(mdp.actions)
-            episode = rollout(mdp, agent, rng)
+            episode = rollout(mdp, agent, rng, max_steps)
             events = kit.beginnings(episode)
             told = [call[1:5] for call in agent.calls if call[0] == "incorporate_feedback"]
             if told != episode and kit.spell_episode(told) != kit.spell_episode(episode):
@@ -151,17 +184,18 @@ def rollouts(rollout: Any, mdp: TableMDP, seed: int, count: int) -> Answer:
     return kit.sample(start, seed, count)
 
 
-def rollout_chances(ref: Any, mdp: TableMDP, **_: Any) -> Any:
-    return event_chances(every_episode(mdp, np.ones((2, 1))), kit.beginnings)
+def rollout_chances(ref: Any, mdp: TableMDP, max_steps: int, **_: Any) -> Any:
+    return event_chances(every_episode(mdp, np.ones((2, 1)), max_steps), kit.beginnings)
 
 
 def chancy_rollouts(draw: Draw) -> Iterator[Args]:
+    # State 1 may come twice, and needs a fresh draw each time.
     table = {
-        (state, 0): list(map(Outcome, draw.chances(2), draw.distinct(2), targets))
-        for state, targets in [(0, [1, 2]), (1, [2, 2])]
+        (0, 0): list(map(Outcome, [0.2, 0.8], draw.distinct(2), [2, 1])),
+        (1, 0): list(map(Outcome, [0.4, 0.6], draw.distinct(2), [1, 2])),
     }
-    table[0, 0] = [Outcome(0.2, draw.value(), 2), Outcome(0.8, draw.value(), 1)]
-    yield dict(mdp=TableMDP([0, 1], [0], 0, 1.0, table), seed=draw.seed(), count=FIRST_DRAWS)
+    mdp = TableMDP([0, 1], [0], 0, 1.0, table)
+    yield dict(mdp=mdp, max_steps=3, seed=draw.seed(), count=FIRST_DRAWS)
 
 
 def watched_simulation(simulate: Any, mdp: TableMDP, plan: list[Action], num_trials: int) -> Answer:
@@ -187,6 +221,15 @@ def simulations(draw: Draw) -> Iterator[Args]:
             )
     yield dict(mdp=corridor(draw, 2, "text", start=1), plan=["go", "up", "up"], num_trials=3)
     yield dict(mdp=corridor(draw.costly, 1, "index", 1.0), plan=[1], num_trials=1)
+    # Many trials, of which only the last differs.
+    yield dict(mdp=ring(draw.costly, -1), plan=[0] * 119 + [1, 0], num_trials=120)
+
+    def mean_utility(*args: Any) -> float:
+        return watched_simulation(draw.ref.simulate, *args)["mean utility"]
+
+    yield draw.delicate(
+        lambda fine: dict(mdp=ring(fine, 0), plan=[1, 0, 0, 2, 2, 0], num_trials=3), mean_utility
+    )
 
 
 def _means_of_two(mdp: TableMDP) -> list[tuple[float, float]]:
@@ -265,11 +308,23 @@ def trajectories(draw: Draw) -> Iterator[Args]:
     table = {(0, 0): [Outcome(stay, reward, 0), Outcome(1 - stay, reward, 1)]}
     mdp = TableMDP([0], [0], 0, 1.0, table)
     yield dict(mdp=mdp, policy=policy, episode=[Step(0, 0, reward, 0)] * LONG)
+    yield case(draw.fine.mdp(2, 2), 3)  # Chances that must not be rounded.
+    astray = case(draw.mdp(2, 2), 2)  # Only the last step's next state is impossible.
+    astray["episode"][-1] = astray["episode"][-1]._replace(next_state=7)
+    yield astray
+    # The handout's walk, walk, tram under a uniform policy, but the tram fails more often.
+    tram = draw.ref.FlakyTramMDP(6, draw.pick([0.2, 0.25, 0.3, 0.4]))
+    table = {pair: tram.outcomes(*pair) for pair in itertools.product(tram.states, tram.actions)}
+    yield dict(
+        mdp=TableMDP(tram.states, tram.actions, tram.start, tram.discount, table),
+        policy=TablePolicy({state: dict.fromkeys(tram.actions, 0.5) for state in tram.states}),
+        episode=[Step(1, "walk", -1.0, 2), Step(2, "walk", -1.0, 3), Step(3, "tram", -2.0, 6)],
+    )
 
 
 CHECKS = [
     Check("rollouts.utility", "value", "returns Σ γ^t r_t", utilities, weight=3),
-    Check("rollouts.returns_to_go", "value", "returns G_t for each t", reward_lists, weight=4),
+    Check("rollouts.returns_to_go", "value", "returns G_t for each t", returns, weight=4),
     Check(
         "rollouts.sample_transition",
         "draws",

@@ -118,6 +118,16 @@ TRAITS = [
         lambda v: v.twin,
     ),
     Trait(
+        "q_value is not called until the end",
+        "Look for an update that relies on entries which only `q_value` adds to the table.",
+        lambda v: v.unread,
+    ),
+    Trait(
+        "`explore` gives the greedy action",
+        "Whatever `explore` gives must be played as it is.",
+        lambda v: v.explore_gives == "best",
+    ),
+    Trait(
         "an episode is cut off", "Look at what a cut-off leaves behind: it is not an end.", _cut_off
     ),
     Trait(
@@ -367,6 +377,11 @@ TRAITS = [
         "the weights are unequal",
         "Look at how the weights enter.",
         lambda v: "points" in v.args and np.ptp(v.weights) > 0,
+    ),
+    Trait(
+        "a point is listed twice",
+        "Equal points are still separate entries: look for a dict, a set or a search by value.",
+        lambda v: _repeats(v.points.tolist()),
     ),
     Trait(
         "there is more than one draw",

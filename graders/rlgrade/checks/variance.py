@@ -18,6 +18,10 @@ ROVER_THETA = np.array([[0.3, -0.2], [0.1, 0.0], [0.0, 0.2], [-0.1, 0.1], [0.2, 
 # The one fixed Q̂ is Q^π plus this.
 Q_ERROR = np.array([[0.2, -0.1], [-0.25, 0.15], [0.05, -0.2], [0.25, 0.1], [-0.15, -0.05]])
 MAX_RATIO = 0.9
+# Q̂ says nothing of which steps slipped. By Cramér and Rao's bound, that luck alone leaves a ratio
+# of 0.07 to any estimator that is unbiased whatever the chances of slipping. The rest is room for
+# the sample's noise.
+TOO_GOOD = 0.05
 POOL = 3000  # Episodes for a ratio near MAX_RATIO.
 FEW = 120  # Episodes that settle any other.
 MARGIN = 4  # Standard errors. The first sample must clear MAX_RATIO by this, and the pool miss it.
