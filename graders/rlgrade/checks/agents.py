@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from core import Action, State
-from rlgrade.check import Answer, Args, Check
+from rlgrade.check import Answer, Args, Check, short
 from rlgrade.checks import kit, networks
 from rlgrade.checks.draw import LABELS, LONG, MOVES, Draw
 from rlgrade.checks.networks import Layers
@@ -225,7 +225,7 @@ def greedy_values(agent_class: Any, setup: Setup, episodes: Script, **how: bool)
     return answer
 
 
-def greedy_cases(draw: Draw, make: Maker, **how: bool) -> Iterator[Args]:
+def greedy_cases(draw: Draw, name: str, make: Maker, **how: bool) -> Iterator[Args]:
     """Use only last steps, so that a fault in bootstrapping costs nothing here."""
     for text, labels in [
         ("0a+!", "text"),
@@ -244,6 +244,8 @@ def greedy_cases(draw: Draw, make: Maker, **how: bool) -> Iterator[Args]:
         yield close | how
     yield case(draw, make, "0a+! | 0d++!", epsilon=1.0) | how  # The best of four is the last.
     yield case(draw, make, "0a-! | 1a+!", min_actions=1, epsilon=1.0) | how
+    agent_class = getattr(draw.ref, short(name))
+    yield delicate_script(draw, greedy_values, agent_class, make, "0b+! | 1a+!", **how)
 
 
 def choices(
@@ -343,7 +345,7 @@ def policy_checks(name: str, make: Maker, **how: bool) -> list[Check]:
             name,
             "pi",
             "pi returns an action with the highest q_value",
-            lambda draw: greedy_cases(draw, make, **how),
+            lambda draw: greedy_cases(draw, name, make, **how),
             greedy_values,
             hint="the values are learnt correctly, so the fault is in how `pi` picks the best "
             "action.",
@@ -377,5 +379,4 @@ BOOTSTRAPS = [
     "0a+! | 0b+0 0b-0",
     "1c+! | 0a01 | 0a+1 1b+!",
     "0b++!",
-    "1d+! | 0a+1",
 ]

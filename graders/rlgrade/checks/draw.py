@@ -233,7 +233,8 @@ class FineDraw(Draw):
 def _shows_rounding(answer: Any) -> bool:
     """Say whether an answer has the least tolerance, and is well outside it at three decimals."""
     values = np.asarray(answer, float)
-    return abs(values).max() <= 1 and abs(values - values.round(3)).max() > 3 * TOLERANCE
+    is_small = abs(values).max() <= 1 + TOLERANCE
+    return is_small and abs(values - values.round(3)).max() > 3 * TOLERANCE
 
 
 def every_episode(mdp: TableMDP, pi: Any, max_steps: int = LONG) -> Iterator[tuple[Episode, float]]:

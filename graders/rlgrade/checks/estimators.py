@@ -158,13 +158,18 @@ def exact_mean(
     return {"exact mean": np.tensordot(chances, found, 1)}
 
 
-def tiny_rewards(draw: Draw, extras: tuple[str, ...]) -> Args:
-    """Make a case in which estimates round to 0 at three decimals, yet ∇J is over the tolerance."""
-    mdp, reward = acyclic(draw, 1, 2, None), draw.pick([0.0006, 0.0007, 0.0008, 0.0009])
-    for action, paid in enumerate([reward, -reward]):
-        mdp.table[0, action] = [each._replace(reward=paid) for each in mdp.table[0, action]]
-    exact = dict(q_estimate=np.array([[reward, -reward]]), baseline=np.zeros(1))
-    return listed(draw, mdp, np.zeros((1, 2)), {extra: exact[extra] for extra in extras})
+def coin_tosses(draw: Draw, extras: tuple[str, ...]) -> Iterator[Args]:
+    """Make cases of one even choice between a reward and its negative. ∇J is half the reward.
+
+    With the large reward, a slight factor shows. With the tiny one, estimates round to 0 at three
+    decimals, though ∇J is over the tolerance.
+    """
+    for reward in (draw.pick([3.0, 5.0, 7.0]), draw.pick([0.0006, 0.0007, 0.0008])):
+        mdp = acyclic(draw, 1, 2, None)
+        for action, paid in enumerate([reward, -reward]):
+            mdp.table[0, action] = [each._replace(reward=paid) for each in mdp.table[0, action]]
+        exact = dict(q_estimate=np.array([[reward, -reward]]), baseline=np.zeros(1))
+        yield listed(draw, mdp, np.zeros((1, 2)), {extra: exact[extra] for extra in extras})
 
 
 def half_rover(draw: Draw, onward: int, setback: Outcome) -> TableMDP:
@@ -191,7 +196,7 @@ def small_mdps(extras: tuple[str, ...], draw: Draw) -> Iterator[Args]:
             model = draw.ref.build_model(mdp)
             given["q_estimate"] = draw.ref.evaluate_policy(model, draw.ref.policy_probs(theta))[1]
         yield listed(draw, mdp, theta, given)
-    yield tiny_rewards(draw, extras)
+    yield from coin_tosses(draw, extras)
 
 
 def any_mdps(draw: Draw) -> Iterator[Args]:
@@ -220,7 +225,7 @@ def any_mdps(draw: Draw) -> Iterator[Args]:
     loops.table[1, 0] = [Outcome(0.1, draw.value(), 1), Outcome(0.9, draw.value(), 2)]
     loops.table[1, 1] = [Outcome(1.0, draw.value(), -1)]
     yield case(loops)
-    yield tiny_rewards(draw, ("q_estimate",))
+    yield from coin_tosses(draw, ("q_estimate",))
     draw = draw.costly
     # Nor does it pay to know the rover's episodes: to the right with slips, to the left with turns.
     for onward, setback in [(1, Outcome(0.1, -1.0, 3)), (0, Outcome(0.2, -1.0, 2))]:

@@ -89,6 +89,9 @@ def steps(draw: Draw) -> Iterator[Args]:
     yield case(draw, learner, "0b+1 1a-!") | dict(twin=True)
     yield case(draw, learner, "0b+1 1c-2 2a+! | 1c+0 0b-!2", "mixed", kind="mlp")
     yield case(draw, learner, "0a+1 1a-!", min_actions=1, epsilon=0.3)
+    four = case(draw, learner, "0d+1")
+    four["setup"].layers[0][0][0, -1] = 2.5  # The best of four is the last.
+    yield four
     text = "2c+! | 0b+2"
     yield delicate_script(draw, parameter_steps, draw.ref.ParameterizedQLearning, learner, text)
 

@@ -117,7 +117,7 @@ def visit_cases(draw: Draw) -> Iterator[Args]:
         return dict(model=model, pi=fine.policy(4, 3))
 
     yield from policies(draw)
-    yield draw.delicate(never_back, lambda *args: draw.ref.discounted_visits(*args).round(9))
+    yield draw.delicate(never_back, draw.ref.discounted_visits)
 
 
 def gradient_by_differences(ref: Any, theta: np.ndarray, model: Model) -> Answer:

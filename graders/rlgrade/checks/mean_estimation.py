@@ -32,6 +32,13 @@ def lecture(draw: Draw) -> Args:
     return dict(weights=np.full(4, 0.1), points=np.array(draw.distinct(4)))
 
 
+def repeated_point(draw: Draw) -> Args:
+    """Draw the same, but list one point twice."""
+    args = lecture(draw)
+    args["points"][3] = args["points"][0]
+    return args
+
+
 def one_live_point(draw: Draw) -> Args:
     """Draw a point that is certain, in the midst of others, and must not be rounded."""
     return dict(weights=np.array([0.0, 0.0, 250.0, 0.0]), points=np.array(draw.fine.distinct(4)))
@@ -120,10 +127,7 @@ def average_cases(draw: Draw) -> Iterator[Args]:
     draw = draw.costly
     far_apart = np.array([draw.value(sign=-1) - 4, draw.value(sign=1) + 4]).round(1)
     yield case(distribution(draw, 2) | dict(points=far_apart), MANY, 2)
-    # Even with equal weights, draws may repeat. A point that is listed twice has both chances.
-    repeated = lecture(draw)
-    repeated["points"][3] = repeated["points"][0]
-    yield case(repeated, 2, FIRST_DRAWS)
+    yield case(repeated_point(draw), 2, FIRST_DRAWS)  # Even with equal weights, draws may repeat.
 
 
 def _noise_events(point: float, deviations: float) -> list[str]:
@@ -223,14 +227,13 @@ def offset_cases(draw: Draw) -> Iterator[Args]:
         )
 
     # Offsets that have nothing to do with the points: two equal points have different ones.
-    args, offsets = lecture(draw), np.array(draw.distinct(4))
-    args["points"][3] = args["points"][0]
+    args, offsets = repeated_point(draw), np.array(draw.distinct(4))
     offsets = np.round(offsets - offsets.mean(), 9)
     yield args | dict(offsets=offsets, seed=draw.seed(), count=FIRST_DRAWS)
     # Offsets that must not be rounded.
     offset = draw.fine.value(size=1.5, sign=1)
-    args = dict(weights=np.ones(4), points=np.array([0.5, -0.5, 0.5, -0.5]))
-    yield args | dict(offsets=offset * np.array([1, -1, 1, -1]), seed=draw.seed(), count=20)
+    args = dict(weights=np.ones(2), points=np.array([0.5, -0.5]))
+    yield args | dict(offsets=np.array([offset, -offset]), seed=draw.seed(), count=20)
 
 
 def measures(bias_and_variance: Any, samples: np.ndarray, exact: Any) -> Answer:

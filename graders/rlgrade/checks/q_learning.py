@@ -107,6 +107,7 @@ def q_steps(draw: Draw) -> Iterator[Args]:
     yield case(draw, stepper, "1b+! | 0a-1", epsilon=0.0)
     yield case(draw, stepper, "1b+! | 0a-1", discount=1.0)
     yield from varied(draw, stepper, "2c+! | 1a-2 2b-! | 0b+1 1a+2 2c-0 0b+!")
+    yield case(draw, stepper, "1d+! | 0a+1")  # The best of four is the last.
     # An action that was neither tried nor read counts as 0 too.
     yield case(draw, stepper, "1a-! | 0a+1") | dict(unread=True)
     yield case(draw, stepper, "1b+! | 1a-! | 0a-1", epsilon=0.3)
@@ -137,6 +138,8 @@ def sarsa_steps(draw: Draw) -> Iterator[Args]:
 def sarsa_cut_offs(draw: Draw) -> Iterator[Args]:
     for text in ["1a+! | 2b-! | 0a+1 | 2b+!", "1b+! | 2a++! | 3a+0 0b-1 | 2a+! | 2b-!"]:
         yield case(draw, stepper, text) | dict(chooses=True)
+    text = "1a+! | 3a+0 0b+1 | 2a+1 1a+!"
+    yield delicate_script(draw, q_tables, draw.ref.Sarsa, fast_stepper, text, chooses=True)
 
 
 def last_update_dropped(ref: Any, setup: Setup, episodes: Script, chooses: bool) -> Answer:

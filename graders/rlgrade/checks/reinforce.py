@@ -61,6 +61,8 @@ def loss_cases(draw: Draw, weighted: bool, huge: bool) -> Iterator[Args]:
             offsets = 997.0 * np.array(signs)
             yield one(offsets + np.round(draw.values(*offsets.shape, size=2.5)), actions, sign=1)
         yield one(np.round(draw.theta(1, 2) + [-15, 15], 1), [0], sign=1)
+        if weighted:  # A small weight, so that the gradient's tolerance is at its least.
+            yield one(np.array([[-15.0, 15.0]]), [0]) | dict(weights=draw.fine.values(1, sign=1))
         return
     for shape in [(1, 2), (1, 3), (2, 1), (2, 2), (3, 2), (3, 3), (2, 4), (5, 3)]:
         yield one(draw.theta(*shape))
@@ -220,6 +222,13 @@ def lessons(draw: Draw) -> Iterator[Args]:
     yield dict(setup=setup, episodes=[[Feedback(5, 0, reward, "end", True)]], tries=120)
 
 
+def large_step(draw: Draw, text: str) -> Args:
+    """Start from a uniform policy, so that a large reward moves it by over 1 and a factor shows."""
+    args = case(draw, learner, text, discount=1.0)
+    args["setup"].layers = [(np.zeros((2, 2)), None)]
+    return args
+
+
 def updates(draw: Draw) -> Iterator[Args]:
     for discount in DISCOUNTS:
         yield case(draw, learner, "0a+!", discount=discount)
@@ -233,6 +242,7 @@ def updates(draw: Draw) -> Iterator[Args]:
     unlikely["setup"].layers = [(np.array([[15.0], [-15.0]]), None)]
     yield unlikely
     yield case(draw, learner, "0a0! | 1d+!")  # An episode that is worth 0 is over all the same.
+    yield large_step(draw, "0a+1 1b++!")
     yield case(draw, learner, "0a+1 1a-!", min_actions=1)
     yield delicate_script(draw, parameter_steps, draw.ref.Reinforce, learner, "0b+1 1c+2 2a+!")
     draw = draw.costly
@@ -244,6 +254,7 @@ def updates(draw: Draw) -> Iterator[Args]:
 def cut_offs(draw: Draw) -> Iterator[Args]:
     for text in ["0a+1 | 1b+!", "0a+! | 0b-1 1a+0 | 0a+1 1b+!"]:
         yield case(draw, learner, text)
+    yield large_step(draw, "0b-1 | 1a++!")
 
 
 CHECKS = [

@@ -310,7 +310,7 @@ def trajectories(draw: Draw) -> Iterator[Args]:
     yield dict(mdp=mdp, policy=policy, episode=[Step(0, 0, reward, 0)] * LONG)
     yield case(draw.fine.mdp(2, 2), 3)  # Chances that must not be rounded.
     astray = case(draw.mdp(2, 2), 2)  # Only the last step's next state is impossible.
-    astray["episode"][-1] = astray["episode"][-1]._replace(next_state=7)
+    astray["episode"][-1] = astray["episode"][-1]._replace(next_state=0)
     yield astray
     # The handout's walk, walk, tram under a uniform policy, but the tram fails more often.
     tram = draw.ref.FlakyTramMDP(6, draw.pick([0.2, 0.25, 0.3, 0.4]))
