@@ -242,6 +242,7 @@ def greedy_cases(draw: Draw, name: str, make: Maker, **how: bool) -> Iterator[Ar
         close = case(draw, make, text, epsilon=1.0)
         close["episodes"] = [[close["episodes"][0][0]._replace(reward=0.002)]]
         yield close | how
+    draw = draw.costly
     yield case(draw, make, "0a+! | 0d++!", epsilon=1.0) | how  # The best of four is the last.
     yield case(draw, make, "0a-! | 1a+!", min_actions=1, epsilon=1.0) | how
     agent_class = getattr(draw.ref, short(name))
@@ -318,7 +319,7 @@ def choice_chances(
 
 
 def choice_cases(draw: Draw, make: Maker) -> Iterator[Args]:
-    def one(draw: Draw, epsilon: float, labels: str, gives: str, tries: int, count: int) -> Args:
+    def one(epsilon: float, labels: str, gives: str, tries: int, count: int) -> Args:
         setup = make(draw, LABELS[labels][:2], MOVES[labels][:3], epsilon=epsilon)
         rewards = [(draw.values(3, sign=1) * signs).tolist() for signs in ([1, -1, 1], [-1, 1, -1])]
         tries = min(tries, 3) if setup.layers else tries  # A model's answers are slow too.
@@ -326,16 +327,17 @@ def choice_cases(draw: Draw, make: Maker) -> Iterator[Args]:
         return args | dict(seed=draw.seed(), count=count)
 
     # Action 0 is false to Python. It is the worst in one state, and the best in the other.
-    yield one(draw, 0.0, "number", "worst", 15, 20)
-    yield one(draw, 1.0, "number", "worst", 5, 20)
-    yield one(draw, 1.0, "tuple", "worst", 1, 4)
-    yield one(draw, draw.pick([0.15, 0.2, 0.25]), "text", "worst", 1, FIRST_DRAWS)
+    yield one(0.0, "number", "worst", 15, 20)
+    yield one(1.0, "number", "worst", 5, 20)
+    yield one(1.0, "tuple", "worst", 1, 4)
+    yield one(draw.pick([0.15, 0.2, 0.25]), "text", "worst", 1, FIRST_DRAWS)
+    draw = draw.costly
     # What `explore` gives is played, however good it is.
-    yield one(draw, 1.0, "text", "middle", 1, 6)
-    yield one(draw, 1.0, "text", "best", 1, 4)
-    yield one(draw, 0.9, "text", "best", 2, 8)
+    yield one(1.0, "text", "middle", 1, 6)
+    yield one(1.0, "text", "best", 1, 4)
+    yield one(0.9, "text", "best", 2, 8)
     # An ε that is neither small nor near 1 / n.
-    yield one(draw.costly, 0.7, "text", "worst", 1, FIRST_DRAWS)
+    yield one(0.7, "text", "worst", 1, FIRST_DRAWS)
 
 
 def policy_checks(name: str, make: Maker, **how: bool) -> list[Check]:

@@ -14,7 +14,7 @@ from rlgrade.judges import TOLERANCE
 
 LONG = 1000  # The contract's longest episode.
 NEGLIGIBLE = 1e-9  # Listing episodes stops at prefixes that are less likely than this.
-MAX_REDRAWS = 1000  # Of a delicate case. At least one draw in twenty will do.
+MAX_REDRAWS = 1000  # Of a delicate case. A handful is usually enough.
 DISCOUNTS = (1.0, None, 0.0)  # None stands for a drawn one, strictly between.
 LABELS: dict[str, list[Any]] = {
     "index": list(range(8)),
@@ -44,7 +44,7 @@ class Draw:
 
     @property
     def costly(self) -> "Draw":
-        """A Draw for a case too slow to run twice. It is the same for every seed, and runs once."""
+        """A Draw for a case not worth a second run: it is the same for every seed."""
         return Draw(self.shapes, self.shapes, self.ref)
 
     @property
@@ -53,14 +53,13 @@ class Draw:
         return FineDraw(self.shapes, self.numbers, self.ref)
 
     def delicate(self, make: Callable[["Draw"], Args], answer: Callable[..., Any]) -> Args:
-        """Draw a case on which an error just past the tolerance shows, whatever the seed.
+        """Draw a case on which an error just past the tolerance shows, the same for every seed.
 
         `make` draws the arguments from a `fine` Draw. They are redrawn until `answer(*arguments)`,
         or each item if that is a tuple, is at most 1 in size and is wrong once rounded.
         """
-        shape_seed = self.shapes.integers(10**6)
         for _ in range(MAX_REDRAWS):
-            args = make(FineDraw(np.random.default_rng(shape_seed), self.numbers, self.ref))
+            args = make(self.costly.fine)
             found = answer(*args.values())
             if all(map(_shows_rounding, found if isinstance(found, tuple) else [found])):
                 return args

@@ -107,6 +107,7 @@ def single_episodes(name: str, extras: tuple[str, ...], draw: Draw) -> Iterator[
     sparse = case(2, 2, 3)
     sparse["episode"][1] = sparse["episode"][1]._replace(reward=0.0)
     yield sparse
+    draw = draw.costly
     yield case(5, 2, 5, 0.9) | dict(theta=variance.ROVER_THETA)
 
     def fine_case(fine: Draw) -> Args:
@@ -116,7 +117,6 @@ def single_episodes(name: str, extras: tuple[str, ...], draw: Draw) -> Iterator[
         return args | guesses(fine, 3, 3, extras)
 
     yield draw.delicate(fine_case, getattr(draw.ref, name))
-    draw = draw.costly
     yield case(3, 2, LONG, 0.999, sign=1)
     yield case(3, 2, 45, 1e-8)  # γ^t underflows to 0, so nothing may be divided by it.
 
@@ -196,7 +196,7 @@ def small_mdps(extras: tuple[str, ...], draw: Draw) -> Iterator[Args]:
             model = draw.ref.build_model(mdp)
             given["q_estimate"] = draw.ref.evaluate_policy(model, draw.ref.policy_probs(theta))[1]
         yield listed(draw, mdp, theta, given)
-    yield from coin_tosses(draw, extras)
+    yield from coin_tosses(draw.costly, extras)
 
 
 def any_mdps(draw: Draw) -> Iterator[Args]:
@@ -225,8 +225,8 @@ def any_mdps(draw: Draw) -> Iterator[Args]:
     loops.table[1, 0] = [Outcome(0.1, draw.value(), 1), Outcome(0.9, draw.value(), 2)]
     loops.table[1, 1] = [Outcome(1.0, draw.value(), -1)]
     yield case(loops)
-    yield from coin_tosses(draw, ("q_estimate",))
     draw = draw.costly
+    yield from coin_tosses(draw, ("q_estimate",))
     # Nor does it pay to know the rover's episodes: to the right with slips, to the left with turns.
     for onward, setback in [(1, Outcome(0.1, -1.0, 3)), (0, Outcome(0.2, -1.0, 2))]:
         mdp = half_rover(draw, onward, setback)

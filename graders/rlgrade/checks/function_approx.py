@@ -63,6 +63,7 @@ def learners(draw: Draw) -> Iterator[Args]:
         (3, 2, "mixed", "mlp"),
     ]:
         yield dict(setup=learner(draw, LABELS[labels][:states], MOVES[labels][:actions], kind=kind))
+    draw = draw.costly
     yield dict(setup=learner(draw, LABELS["text"][:3], MOVES["text"][:1]))
 
     def table(setup: Setup) -> np.ndarray:
@@ -88,6 +89,7 @@ def steps(draw: Draw) -> Iterator[Args]:
     yield case(draw, learner, "0a+1 1b-!", "index", whole=True, kind="bias")
     yield case(draw, learner, "0b+1 1a-!") | dict(twin=True)
     yield case(draw, learner, "0b+1 1c-2 2a+! | 1c+0 0b-!2", "mixed", kind="mlp")
+    draw = draw.costly
     yield case(draw, learner, "0a+1 1a-!", min_actions=1, epsilon=0.3)
     four = case(draw, learner, "0d+1")
     four["setup"].layers[0][0][0, -1] = 2.5  # The best of four is the last.

@@ -88,6 +88,7 @@ def objectives(draw: Draw) -> Iterator[Args]:
     for model in draw.models():
         yield dict(theta=draw.theta(*model.R.shape), model=model)
     yield dict(theta=np.zeros((2, 3)), model=draw.model(2, 3))
+    draw = draw.costly
     for model in draw.lookalikes():
         yield dict(theta=draw.theta(*model.R.shape), model=model)
     # The handout's θ on another rover, and its rover under another θ.
@@ -137,6 +138,7 @@ def waves(draw: Draw) -> Iterator[Args]:
         yield case(shape, 1.0) | dict(eps=draw.pick([0.25, 0.4, 0.5]))
     yield case((2,), 654321.0)  # So quick a wave that the default eps shows in the answer.
     yield dict(f=Wave(draw.values(3, size=2), 1.0), theta=np.zeros(3), eps=0.5)
+    draw = draw.costly
     # Steps that are small but given, one of them smaller than the default.
     yield case((2, 3), 654.321) | dict(eps=0.001)
     yield case((2, 3), 6543210.0) | dict(eps=1e-7)

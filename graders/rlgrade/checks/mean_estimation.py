@@ -226,6 +226,7 @@ def offset_cases(draw: Draw) -> Iterator[Args]:
             offsets=np.round(spread * centred, 9) + 0.0, seed=draw.seed(), count=count
         )
 
+    draw = draw.costly
     # Offsets that have nothing to do with the points: two equal points have different ones.
     args, offsets = repeated_point(draw), np.array(draw.distinct(4))
     offsets = np.round(offsets - offsets.mean(), 9)

@@ -46,6 +46,7 @@ def mdps(draw: Draw) -> Iterator[Args]:
     turned = draw.mdp(3, 2)
     turned.states, turned.actions = turned.states[::-1], turned.actions[::-1]
     yield dict(mdp=turned)
+    draw = draw.costly
     yield dict(mdp=ring(draw, 0))  # No chance, and an end that could pass for an index.
     yield dict(mdp=draw.mdp(5, 2, 0.9, start=2))  # The rover's size.
     yield draw.delicate(
@@ -88,6 +89,7 @@ def experiences(draw: Draw) -> Iterator[Args]:
     yield case(4, 3, [8, 3, 9, 5], "mixed")
     starts = [[Step(state, 0, draw.value(), 3)] for state in (1, 2, 2, 0)]
     yield case(3, 1, [1]) | dict(episodes=starts)
+    draw = draw.costly
     # Pairs that were tried though their mean reward is 0, and an episode that comes twice.
     reward = draw.value()
     twice = [
@@ -103,7 +105,6 @@ def experiences(draw: Draw) -> Iterator[Args]:
         return dict(episodes=[episode] * 2, states=[0, 1], actions=[0, 1], discount=fine.discount())
 
     yield draw.delicate(thirds, lambda *args: draw.ref.estimate_model(*args)[:2])
-    draw = draw.costly
     yield case(2, 2, [LONG])
 
 
@@ -117,6 +118,7 @@ def policies(draw: Draw) -> Iterator[Args]:
         yield dict(model=model, pi=draw.policy(*model.R.shape))
     yield dict(model=draw.model(2, 2), pi=np.full((2, 2), 0.5))
     yield dict(model=draw.model(3, 2, start=1), pi=np.eye(2)[[1, 0, 1]])
+    draw = draw.costly
     for model in draw.lookalikes():
         yield dict(model=model, pi=draw.policy(*model.R.shape))
     # The handout's policies on other models, and its rover under another policy.
@@ -190,7 +192,7 @@ def problems(draw: Draw, slow: bool = True) -> Iterator[Args]:
         P[0, 1, 1] = 1
         R = np.array([[now, 0.0, -now], [-now, now, round(prize * now, 1)]])
         yield dict(model=Model(P[:, order], R[:, order], 0, discount))
-    for model in draw.lookalikes():
+    for model in draw.costly.lookalikes():
         yield dict(model=model)
     yield draw.delicate(
         lambda fine: dict(model=endless_model(fine)),

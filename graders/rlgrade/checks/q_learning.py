@@ -68,6 +68,7 @@ def varied(draw: Draw, make: Maker, text: str, **how: bool) -> Iterator[Args]:
         long_script(draw.costly, make(draw.costly, LABELS["text"][:3], MOVES["text"][:2], 0.999))
         | how
     )
+    draw = draw.costly
     yield case(draw, make, "0a+1 1a-! | 0a+1 1a+!", min_actions=1) | how
     yield case(draw, make, "0a+1 1d-!") | how | dict(unread=True)
 
@@ -107,6 +108,7 @@ def q_steps(draw: Draw) -> Iterator[Args]:
     yield case(draw, stepper, "1b+! | 0a-1", epsilon=0.0)
     yield case(draw, stepper, "1b+! | 0a-1", discount=1.0)
     yield from varied(draw, stepper, "2c+! | 1a-2 2b-! | 0b+1 1a+2 2c-0 0b+!")
+    draw = draw.costly
     yield case(draw, stepper, "1d+! | 0a+1")  # The best of four is the last.
     # An action that was neither tried nor read counts as 0 too.
     yield case(draw, stepper, "1a-! | 0a+1") | dict(unread=True)

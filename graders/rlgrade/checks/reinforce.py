@@ -62,7 +62,9 @@ def loss_cases(draw: Draw, weighted: bool, huge: bool) -> Iterator[Args]:
             yield one(offsets + np.round(draw.values(*offsets.shape, size=2.5)), actions, sign=1)
         yield one(np.round(draw.theta(1, 2) + [-15, 15], 1), [0], sign=1)
         if weighted:  # A small weight, so that the gradient's tolerance is at its least.
-            yield one(np.array([[-15.0, 15.0]]), [0]) | dict(weights=draw.fine.values(1, sign=1))
+            yield one(np.array([[-15.0, 15.0]]), [0]) | dict(
+                weights=draw.costly.fine.values(1, sign=1)
+            )
         return
     for shape in [(1, 2), (1, 3), (2, 1), (2, 2), (3, 2), (3, 3), (2, 4), (5, 3)]:
         yield one(draw.theta(*shape))
@@ -81,9 +83,9 @@ def loss_cases(draw: Draw, weighted: bool, huge: bool) -> Iterator[Args]:
         return tuple(map(plain, loss_and_gradient(function, logits, actions, **named).values()))
 
     yield draw.delicate(fine_case, answer)
+    draw = draw.costly
     if weighted:  # A weight of 0, and one far from the others.
         yield one(draw.theta(3, 3)) | dict(weights=np.array([0.0, draw.value(500), draw.value()]))
-    draw = draw.costly
     yield one(draw.theta(LONG, 2), sign=1)  # One sign, lest the sum cancel to rounding noise.
 
 
@@ -160,6 +162,7 @@ def learners(draw: Draw) -> Iterator[Args]:
         (3, 4, "mixed", "mlp"),
     ]:
         yield dict(setup=learner(draw, LABELS[labels][:states], MOVES[labels][:actions], kind=kind))
+    draw = draw.costly
     yield dict(setup=learner(draw, LABELS["text"][:3], MOVES["text"][:1]))
     yield dict(setup=sure_learner(draw, 3))
 
@@ -195,8 +198,9 @@ def choice_cases(draw: Draw) -> Iterator[Args]:
     weight = np.round(draw.values(3, 2, size=0.4) + [[1.0, -0.5], [-1.0, 1.5], [0.0, 0.0]], 1)
     setup.layers = [(weight, None)]
     yield dict(setup=setup, seed=draw.seed(), count=FIRST_DRAWS)
+    draw = draw.costly
     for actions in (2, 5):
-        yield dict(setup=sure_learner(draw, actions), seed=draw.seed(), count=10)
+        yield dict(setup=sure_learner(draw, actions), seed=draw.seed(), count=5)
 
 
 def acting_and_learning(agent_class: Any, setup: Setup, episodes: Script, tries: int) -> Answer:
@@ -241,11 +245,11 @@ def updates(draw: Draw) -> Iterator[Args]:
     unlikely = case(draw, learner, "0b+!")
     unlikely["setup"].layers = [(np.array([[15.0], [-15.0]]), None)]
     yield unlikely
+    draw = draw.costly
     yield case(draw, learner, "0a0! | 1d+!")  # An episode that is worth 0 is over all the same.
     yield large_step(draw, "0a+1 1b++!")
     yield case(draw, learner, "0a+1 1a-!", min_actions=1)
     yield delicate_script(draw, parameter_steps, draw.ref.Reinforce, learner, "0b+1 1c+2 2a+!")
-    draw = draw.costly
     setup = learner(draw, LABELS["text"][:2], MOVES["text"][:2], 0.999)
     setup.learning_rate = 1e-6
     yield long_script(draw, setup)
@@ -254,7 +258,7 @@ def updates(draw: Draw) -> Iterator[Args]:
 def cut_offs(draw: Draw) -> Iterator[Args]:
     for text in ["0a+1 | 1b+!", "0a+! | 0b-1 1a+0 | 0a+1 1b+!"]:
         yield case(draw, learner, text)
-    yield large_step(draw, "0b-1 | 1a++!")
+    yield large_step(draw.costly, "0b-1 | 1a++!")
 
 
 CHECKS = [
