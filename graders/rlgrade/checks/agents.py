@@ -123,8 +123,9 @@ def q_tables(
     """Feed an agent the episodes, and read q_value for each state (row) and action (column).
 
     If the agent `chooses`, `explore` gives it each step's action. A `twin` learns beside it.
+    An `unread` agent is asked for no q_value until the end.
     """
-    if unread:  # Until the end, since reading may add entries to a table.
+    if unread:  # Reading may add entries to a table, and the update must not need them.
         *_, (steps, _, agent, _) = play(agent_class, setup, episodes, **how)
         start = q_tables(agent_class, setup, [])
         return start | {f"Q after step {steps}": setup.table(agent)}
@@ -245,6 +246,10 @@ def greedy_cases(draw: Draw, name: str, make: Maker, **how: bool) -> Iterator[Ar
     draw = draw.costly
     yield case(draw, make, "0a+! | 0d++!", epsilon=1.0) | how  # The best of four is the last.
     yield case(draw, make, "0a-! | 1a+!", min_actions=1, epsilon=1.0) | how
+    tied = case(draw, make, "0c-!", epsilon=1.0)
+    for weight, _ in tied["setup"].layers or []:
+        weight[:] = 0  # So that a model has two best actions, as a table does.
+    yield tied | how
     agent_class = getattr(draw.ref, short(name))
     yield delicate_script(draw, greedy_values, agent_class, make, "0b+! | 1a+!", **how)
 

@@ -22,7 +22,9 @@ def _build(mdp_class: Any, arguments: Args) -> Any:
 def attributes(mdp_class: Any, **arguments: Any) -> Answer:
     """Build the MDP from these arguments, and read its attributes."""
     mdp = _build(mdp_class, arguments)
-    ends = [max(mdp.states) + 1] if "num_locs" in arguments else [max(mdp.states) + 1, -1]
+    ends = [max(mdp.states) + 1]
+    if "num_locs" not in arguments:  # The rover has a second end.
+        ends.append(-1)
     return {
         "states": f"[{', '.join(map(spell, mdp.states))}]",
         "actions": f"[{', '.join(map(spell, mdp.actions))}]",

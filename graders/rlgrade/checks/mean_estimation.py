@@ -33,7 +33,7 @@ def lecture(draw: Draw) -> Args:
 
 
 def repeated_point(draw: Draw) -> Args:
-    """Draw the same, but list one point twice."""
+    """Draw four points of equal weight, of which the first and the last are the same."""
     args = lecture(draw)
     args["points"][3] = args["points"][0]
     return args
@@ -41,7 +41,9 @@ def repeated_point(draw: Draw) -> Args:
 
 def one_live_point(draw: Draw) -> Args:
     """Draw a point that is certain, in the midst of others, and must not be rounded."""
-    return dict(weights=np.array([0.0, 0.0, 250.0, 0.0]), points=np.array(draw.fine.distinct(4)))
+    points = np.array(draw.distinct(4, sign=1))
+    points[2] = draw.fine.value()  # Well below the others, so that no other average is near it.
+    return dict(weights=np.array([0.0, 0.0, 250.0, 0.0]), points=points)
 
 
 def distributions(draw: Draw) -> Iterator[Args]:

@@ -192,7 +192,10 @@ def problems(draw: Draw, slow: bool = True) -> Iterator[Args]:
         P[0, 1, 1] = 1
         R = np.array([[now, 0.0, -now], [-now, now, round(prize * now, 1)]])
         yield dict(model=Model(P[:, order], R[:, order], 0, discount))
-    for model in draw.costly.lookalikes():
+    draw = draw.costly
+    tied = draw.model(2, 2)  # Each action is listed twice, so two are best.
+    yield dict(model=tied._replace(P=tied.P.repeat(2, axis=1), R=tied.R.repeat(2, axis=1)))
+    for model in draw.lookalikes():
         yield dict(model=model)
     yield draw.delicate(
         lambda fine: dict(model=endless_model(fine)),

@@ -62,9 +62,8 @@ def loss_cases(draw: Draw, weighted: bool, huge: bool) -> Iterator[Args]:
             yield one(offsets + np.round(draw.values(*offsets.shape, size=2.5)), actions, sign=1)
         yield one(np.round(draw.theta(1, 2) + [-15, 15], 1), [0], sign=1)
         if weighted:  # A small weight, so that the gradient's tolerance is at its least.
-            yield one(np.array([[-15.0, 15.0]]), [0]) | dict(
-                weights=draw.costly.fine.values(1, sign=1)
-            )
+            small = draw.costly.fine.values(1, sign=1)
+            yield dict(logits=np.array([[-15.0, 15.0]]), actions=[0], weights=small)
         return
     for shape in [(1, 2), (1, 3), (2, 1), (2, 2), (3, 2), (3, 3), (2, 4), (5, 3)]:
         yield one(draw.theta(*shape))

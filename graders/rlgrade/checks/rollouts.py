@@ -98,6 +98,11 @@ def transition_cases(draw: Draw) -> Iterator[Args]:
     # Pairs other than the last, the start among them, with rewards that must not be rounded.
     for state, action in [(1, 2), (2, 0), (3, 1)]:
         yield dict(mdp=ring(draw.fine, 0), state=state, action=action, seed=draw.seed(), count=3)
+    draw = draw.costly
+    alike = case("index", [(0.5, 0), (0.5, 1)])  # Neither chance nor reward tells these apart.
+    listed = alike["mdp"].table[1, 1]
+    listed[1] = listed[1]._replace(reward=listed[0].reward)
+    yield alike
 
 
 def corridor(
