@@ -126,8 +126,8 @@ def q_tables(
     An `unread` agent is asked for no q_value until the end.
     """
     if unread:  # Reading may add entries to a table, and the update must not need them.
-        *_, (steps, _, agent, _) = play(agent_class, setup, episodes, **how)
         start = q_tables(agent_class, setup, [])
+        *_, (steps, _, agent, _) = play(agent_class, setup, episodes, **how)
         return start | {f"Q after step {steps}": setup.table(agent)}
     return {
         f"Q after step {steps}" if steps else "Q at the start": setup.table(agent)

@@ -118,7 +118,7 @@ def single_episodes(name: str, extras: tuple[str, ...], draw: Draw) -> Iterator[
 
     yield draw.delicate(fine_case, getattr(draw.ref, name))
     yield case(3, 2, LONG, 0.999, sign=1)
-    yield case(3, 2, 45, 1e-8)  # γ^t underflows to 0, so nothing may be divided by it.
+    yield case(3, 2, 125, 0.002)  # γ^t underflows to 0, so nothing may be divided by it.
 
 
 def acyclic(draw: Draw, states: int, actions: int, discount: float | None) -> TableMDP:
@@ -169,7 +169,7 @@ def coin_tosses(draw: Draw, extras: tuple[str, ...]) -> Iterator[Args]:
         for action, paid in enumerate([reward, -reward]):
             mdp.table[0, action] = [each._replace(reward=paid) for each in mdp.table[0, action]]
         exact = dict(q_estimate=np.array([[reward, -reward]]), baseline=np.zeros(1))
-        yield listed(draw, mdp, np.zeros((1, 2)), {extra: exact[extra] for extra in extras})
+        yield listed(draw, mdp, np.ones((1, 2)), {extra: exact[extra] for extra in extras})
 
 
 def half_rover(draw: Draw, onward: int, setback: Outcome) -> TableMDP:
@@ -226,7 +226,8 @@ def any_mdps(draw: Draw) -> Iterator[Args]:
     loops.table[1, 1] = [Outcome(1.0, draw.value(), -1)]
     yield case(loops)
     draw = draw.costly
-    yield from coin_tosses(draw, ("q_estimate",))
+    for toss in coin_tosses(draw, ()):
+        yield toss | dict(q_estimate=np.zeros((1, 2)))
     # Nor does it pay to know the rover's episodes: to the right with slips, to the left with turns.
     for onward, setback in [(1, Outcome(0.1, -1.0, 3)), (0, Outcome(0.2, -1.0, 2))]:
         mdp = half_rover(draw, onward, setback)

@@ -191,7 +191,9 @@ def noisy_cases(draw: Draw) -> Iterator[Args]:
     yield spread | dict(noise_std=draw.pick([1.8, 2.0, 2.2]), seed=draw.seed(), count=FIRST_DRAWS)
     yield one_live_point(draw) | dict(noise_std=0.0, seed=draw.seed(), count=5)
     draw = draw.costly
-    yield lecture(draw) | dict(noise_std=0.04, seed=draw.seed(), count=FIRST_DRAWS)
+    spread = lecture(draw)
+    spread["points"] = np.round(spread["points"] * 100, 1)
+    yield spread | dict(noise_std=0.6, seed=draw.seed(), count=FIRST_DRAWS)
 
 
 def offset_draws(

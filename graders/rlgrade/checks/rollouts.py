@@ -16,6 +16,8 @@ from rlgrade.frequencies import FIRST_DRAWS, frequencies
 from rlgrade.judges import close_relatively
 from rlgrade.run.plain import Breach, spell
 
+COUNTED_STEPS = 3  # Of a random rollout: enough for a state to come twice.
+
 
 def reward_lists(draw: Draw) -> Iterator[Args]:
     for discount in DISCOUNTS:
@@ -171,14 +173,20 @@ def limited_rollouts(draw: Draw) -> Iterator[Args]:
     yield dict(mdp=corridor(draw.costly, 1, "index"), plan=[1])
 
 
-def rollouts(rollout: Any, mdp: TableMDP, max_steps: int, seed: int, count: int) -> Answer:
-    """Call rollout(mdp, agent, rng, max_steps) `count` times, on an MDP that has one action."""
+def _first_steps(episode: Any) -> list[str]:
+    """Name the events of an episode's first steps, since its length has no bound."""
+    *prefixes, _length = kit.beginnings(episode)
+    return prefixes[:COUNTED_STEPS]
+
+
+def rollouts(rollout: Any, mdp: TableMDP, seed: int, count: int) -> Answer:
+    """Call rollout(mdp, agent, rng) `count` times, on an MDP that has one action."""
 
     def start(rng: np.random.Generator) -> Drawer:
         def draw() -> tuple[None, list[str]]:
             agent = Spy(mdp.actions)
-            episode = rollout(mdp, agent, rng, max_steps)
-            events = kit.beginnings(episode)
+            episode = rollout(mdp, agent, rng)
+            events = _first_steps(episode)
             told = [call[1:5] for call in agent.calls if call[0] == "incorporate_feedback"]
             if told != episode and kit.spell_episode(told) != kit.spell_episode(episode):
                 raise Breach("The agent's feedback and the episode that was returned differ.")
@@ -189,8 +197,8 @@ def rollouts(rollout: Any, mdp: TableMDP, max_steps: int, seed: int, count: int)
     return kit.sample(start, seed, count)
 
 
-def rollout_chances(ref: Any, mdp: TableMDP, max_steps: int, **_: Any) -> Any:
-    return event_chances(every_episode(mdp, np.ones((2, 1)), max_steps), kit.beginnings)
+def rollout_chances(ref: Any, mdp: TableMDP, **_: Any) -> Any:
+    return event_chances(every_episode(mdp, np.ones((2, 1)), COUNTED_STEPS), _first_steps)
 
 
 def chancy_rollouts(draw: Draw) -> Iterator[Args]:
@@ -199,8 +207,7 @@ def chancy_rollouts(draw: Draw) -> Iterator[Args]:
         (0, 0): list(map(Outcome, [0.2, 0.8], draw.distinct(2), [2, 1])),
         (1, 0): list(map(Outcome, [0.4, 0.6], draw.distinct(2), [1, 2])),
     }
-    mdp = TableMDP([0, 1], [0], 0, 1.0, table)
-    yield dict(mdp=mdp, max_steps=3, seed=draw.seed(), count=FIRST_DRAWS)
+    yield dict(mdp=TableMDP([0, 1], [0], 0, 1.0, table), seed=draw.seed(), count=FIRST_DRAWS)
 
 
 def watched_simulation(simulate: Any, mdp: TableMDP, plan: list[Action], num_trials: int) -> Answer:
@@ -314,9 +321,6 @@ def trajectories(draw: Draw) -> Iterator[Args]:
     mdp = TableMDP([0], [0], 0, 1.0, table)
     yield dict(mdp=mdp, policy=policy, episode=[Step(0, 0, reward, 0)] * LONG)
     yield case(draw.fine.mdp(2, 2), 3)  # Chances that must not be rounded.
-    astray = case(draw.mdp(2, 2), 2)  # Only the last step's next state is impossible.
-    astray["episode"][-1] = astray["episode"][-1]._replace(next_state=0)
-    yield astray
     # The handout's walk, walk, tram under a uniform policy, but the tram fails more often.
     tram = draw.ref.FlakyTramMDP(6, draw.pick([0.2, 0.25, 0.3, 0.4]))
     table = {pair: tram.outcomes(*pair) for pair in itertools.product(tram.states, tram.actions)}

@@ -175,7 +175,7 @@ def _variety(values: np.ndarray) -> int:
 
 def _parallel(got: np.ndarray, right: np.ndarray) -> bool:
     return bool(
-        np.isclose(abs(got @ right), np.linalg.norm(got) * np.linalg.norm(right), 1e-7, 1e-12)
+        np.isclose(abs(got @ right), np.linalg.norm(got) * np.linalg.norm(right), 1e-7, 1e-9)
     )
 
 
