@@ -138,7 +138,7 @@ def q_tables(
 def parameter_steps(agent_class: Any, setup: Setup, episodes: Script, **how: bool) -> Answer:
     """Feed an agent the episodes, and read how each step changes its model's parameters."""
     answer: Answer = {}
-    before = networks.parameters(networks.network(setup.layers or []))
+    before = networks.starting_parameters(setup.layers or [])
     for steps, _, _, model in play(agent_class, setup, episodes, **how):
         after = networks.parameters(model)
         answer[f"change of the parameters at step {steps}"] = after - before

@@ -38,6 +38,12 @@ def parameters(model: Any) -> np.ndarray:
     return np.concatenate([p.detach().numpy().ravel() for p in model.parameters()]).astype(float)
 
 
+def starting_parameters(layers: Layers) -> np.ndarray:
+    """Return what `parameters` finds in a new model, without the cost of building one."""
+    arrays = [each.ravel() for layer in layers for each in layer if each is not None]
+    return np.concatenate(arrays).astype(precision).astype(float)
+
+
 def draw_layers(draw: Draw, inputs: int, outputs: int, kind: str) -> Layers:
     """Draw a model of the kind "linear", "bias" (linear, with a bias) or "mlp"."""
     if kind == "mlp":
