@@ -8,7 +8,16 @@ import numpy as np
 from core import Action, State
 from rlgrade.check import Answer, Args, Check
 from rlgrade.checks import kit, networks
-from rlgrade.checks.agents import Feedback, Script, Setup, case, long_script, parameter_steps, play
+from rlgrade.checks.agents import (
+    Feedback,
+    Script,
+    Setup,
+    case,
+    delicate_script,
+    long_script,
+    parameter_steps,
+    play,
+)
 from rlgrade.checks.draw import DISCOUNTS, LABELS, LONG, MOVES, Draw
 from rlgrade.frequencies import FIRST_DRAWS, frequencies
 from rlgrade.run.plain import Breach, plain, spell
@@ -52,12 +61,30 @@ def loss_cases(draw: Draw, weighted: bool, huge: bool) -> Iterator[Args]:
             offsets = 997.0 * np.array(signs)
             yield one(offsets + np.round(draw.values(*offsets.shape, size=2.5)), actions, sign=1)
         yield one(np.round(draw.theta(1, 2) + [-15, 15], 1), [0], sign=1)
+        if weighted:  # A small weight, so that the gradient's tolerance is at its least.
+            small = draw.costly.fine.values(1, sign=1)
+            yield dict(logits=np.array([[-15.0, 15.0]]), actions=[0], weights=small)
         return
     for shape in [(1, 2), (1, 3), (2, 1), (2, 2), (3, 2), (3, 3), (2, 4), (5, 3)]:
         yield one(draw.theta(*shape))
     yield one(draw.theta(3, 2), sign=1)
     yield one(np.zeros((3, 2)), sign=-1)
+
+    def fine_case(fine: Draw) -> Args:
+        """The actions are likely ones, so that the loss is small."""
+        logits = np.round(fine.values(3, 3) + 2.5 * np.eye(3)[[2, 0, 2]], 4)
+        weights = dict(weights=fine.values(3, sign=1)) if weighted else {}
+        return dict(logits=logits, actions=[2, 0, 2]) | weights
+
+    def answer(logits: np.ndarray, actions: list[int], weights: Any = None) -> tuple[Any, ...]:
+        function = draw.ref.reinforce_loss if weighted else draw.ref.imitation_loss
+        named = dict(weights=weights) if weighted else {}
+        return tuple(map(plain, loss_and_gradient(function, logits, actions, **named).values()))
+
+    yield draw.delicate(fine_case, answer)
     draw = draw.costly
+    if weighted:  # A weight of 0, and one far from the others.
+        yield one(draw.theta(3, 3)) | dict(weights=np.array([0.0, draw.value(500), draw.value()]))
     yield one(draw.theta(LONG, 2), sign=1)  # One sign, lest the sum cancel to rounding noise.
 
 
@@ -96,6 +123,16 @@ def learner(
     return Setup(states, actions, draw.discount(discount), learning_rate, layers=layers)
 
 
+def sure_learner(draw: Draw, actions: int) -> Setup:
+    """Draw a learner that takes the last action in the last of three states, and else the first.
+
+    Any other choice has a chance below 1e-16.
+    """
+    setup = learner(draw, LABELS["number"][:3], MOVES["number"][:actions])
+    setup.layers = [(np.where(np.eye(actions)[:, [0, 0, -1]], 20.0, -20.0), None)]
+    return setup
+
+
 def _chances(agent: Any, setup: Setup, state: State) -> list[Any]:
     found = agent.pi(state)
     if not isinstance(found, dict) or sorted(map(spell, found)) != sorted(
@@ -124,6 +161,16 @@ def learners(draw: Draw) -> Iterator[Args]:
         (3, 4, "mixed", "mlp"),
     ]:
         yield dict(setup=learner(draw, LABELS[labels][:states], MOVES[labels][:actions], kind=kind))
+    draw = draw.costly
+    yield dict(setup=learner(draw, LABELS["text"][:3], MOVES["text"][:1]))
+    yield dict(setup=sure_learner(draw, 3))
+
+    def table(setup: Setup) -> list[Any]:
+        agent, _ = setup.build(draw.ref.Reinforce, np.random.default_rng(0))
+        return [_chances(agent, setup, state) for state in setup.states]
+
+    names, moves = LABELS["tuple"][:3], MOVES["tuple"][:3]
+    yield draw.delicate(lambda fine: dict(setup=learner(fine, names, moves)), table)
 
 
 def choices(agent_class: Any, setup: Setup, seed: int, count: int) -> Answer:
@@ -150,6 +197,9 @@ def choice_cases(draw: Draw) -> Iterator[Args]:
     weight = np.round(draw.values(3, 2, size=0.4) + [[1.0, -0.5], [-1.0, 1.5], [0.0, 0.0]], 1)
     setup.layers = [(weight, None)]
     yield dict(setup=setup, seed=draw.seed(), count=FIRST_DRAWS)
+    draw = draw.costly
+    for actions in (2, 5):
+        yield dict(setup=sure_learner(draw, actions), seed=draw.seed(), count=5)
 
 
 def acting_and_learning(agent_class: Any, setup: Setup, episodes: Script, tries: int) -> Answer:
@@ -175,6 +225,13 @@ def lessons(draw: Draw) -> Iterator[Args]:
     yield dict(setup=setup, episodes=[[Feedback(5, 0, reward, "end", True)]], tries=120)
 
 
+def large_step(draw: Draw, text: str) -> Args:
+    """Start from a uniform policy, so that a large reward moves it by over 1 and a factor shows."""
+    args = case(draw, learner, text, discount=1.0)
+    args["setup"].layers = [(np.zeros((2, 2)), None)]
+    return args
+
+
 def updates(draw: Draw) -> Iterator[Args]:
     for discount in DISCOUNTS:
         yield case(draw, learner, "0a+!", discount=discount)
@@ -188,6 +245,10 @@ def updates(draw: Draw) -> Iterator[Args]:
     unlikely["setup"].layers = [(np.array([[15.0], [-15.0]]), None)]
     yield unlikely
     draw = draw.costly
+    yield case(draw, learner, "0a0! | 1d+!")  # An episode that is worth 0 is over all the same.
+    yield large_step(draw, "0a+1 1b++!")
+    yield case(draw, learner, "0a+1 1a-!", min_actions=1)
+    yield delicate_script(draw, parameter_steps, draw.ref.Reinforce, learner, "0b+1 1c+2 2a+!")
     setup = learner(draw, LABELS["text"][:2], MOVES["text"][:2], 0.999)
     setup.learning_rate = 1e-6
     yield long_script(draw, setup)
@@ -196,6 +257,7 @@ def updates(draw: Draw) -> Iterator[Args]:
 def cut_offs(draw: Draw) -> Iterator[Args]:
     for text in ["0a+1 | 1b+!", "0a+! | 0b-1 1a+0 | 0a+1 1b+!"]:
         yield case(draw, learner, text)
+    yield large_step(draw.costly, "0b-1 | 1a++!")
 
 
 CHECKS = [
