@@ -22,13 +22,13 @@ AGENTS = [
 ]
 
 
-def graded_names(folder, names):
-    return graded(folder, *(word for name in names for word in ("--only", name)))
+def graded_names(folder, names, command="grade"):
+    return graded(folder, *(word for name in names for word in ("--only", name)), command=command)
 
 
-def assert_visible_cases_fail(folder, names):
+def assert_visible_cases_fail(folder, names, command="grade"):
     """Each name loses points by its own fault, and on a case that `check` has too."""
-    results = graded_names(folder, names)
+    results = graded_names(folder, names, command)
     assert losers(results) == set(names)
     for name in names:
         assert "Smallest failing call" in output_of(results, name), name
@@ -127,7 +127,10 @@ def with_agents(tmp_path, old, new):
 def test_an_exploring_step_must_play_what_explore_gives(code, tmp_path):
     lines = f"action = self.explore(state)\n{textwrap.dedent(code)}\nreturn action"
     new = textwrap.indent(lines, " " * 12).strip()
-    results = graded_names(with_agents(tmp_path, "return self.explore(state)", new), AGENTS)
+    # `grade` would charge the three that share a base class only once.
+    results = graded_names(
+        with_agents(tmp_path, "return self.explore(state)", new), AGENTS, "check"
+    )
     failed = {test["name"] for test in results["tests"] if test["status"] == "failed"}
     assert sum("get_action explores" in name for name in failed) == len(AGENTS)
 
@@ -135,7 +138,7 @@ def test_an_exploring_step_must_play_what_explore_gives(code, tmp_path):
 def test_exploring_one_time_in_n_fails(tmp_path):
     one_in_n = "self.epsilon and self.rng.integers(round(1 / self.epsilon)) == 0"
     folder = with_agents(tmp_path, "self.rng.random() < self.epsilon", one_in_n)
-    assert_visible_cases_fail(folder, AGENTS)
+    assert_visible_cases_fail(folder, AGENTS, "check")
 
 
 def test_the_graders_callbacks_answer_every_call_that_the_contract_allows(tmp_path):

@@ -114,6 +114,7 @@ def test_student_code_sees_no_arguments(folder):
         "np.seterr(all='raise')",
         "np = np.ones(2)",
         "for ONE in (2, 3): print(utility([1], 1))",
+        "for one in (2, 3): ONE = one",
         "from numpy import *",
         "del utility",
     ],

@@ -3,6 +3,7 @@
 import pickle
 import subprocess
 import sys
+import zlib
 
 import pytest
 
@@ -24,6 +25,7 @@ from support import (
     losers,
     output_of,
     prepend,
+    rlgrade,
 )
 
 
@@ -55,10 +57,10 @@ def test_the_catalogue_covers_every_name():
 
 
 LOOKUP = """
-import os, pickle, sys
+import os, pickle, sys, zlib
 
 with open(os.path.join(os.path.dirname(__file__), "answers.pkl"), "rb") as stream:
-    ANSWERS = pickle.load(stream)
+    ANSWERS = pickle.loads(zlib.decompress(stream.read()))
 
 # It takes over the probe, so that it can look up every kind of case, random ones too.
 def look_up(probe, target, blob, changes):
@@ -77,7 +79,7 @@ def test_looking_up_the_visible_answers_passes_check_and_earns_nothing(tmp_path)
     }
     folder = tmp_path / "cheat"
     folder.mkdir()
-    (folder / "answers.pkl").write_bytes(pickle.dumps(answers))
+    (folder / "answers.pkl").write_bytes(zlib.compress(pickle.dumps(answers)))
     (folder / "lookup.py").write_text(LOOKUP)
     for name in NAMES:
         part, _, short = name.partition(".")
@@ -108,6 +110,26 @@ def test_a_constant_answer_on_the_rover_is_not_on_the_leaderboard(tmp_path):
     prepend(folder, "estimators.custom_gradient", code)
     results = graded(folder, "--only", "estimators.custom_gradient")
     assert results["score"] == 0 and not results["leaderboard"]
+
+
+@pytest.mark.parametrize(("shrunk", "posted"), [(0.3, True), (0.0, False)])
+def test_a_figure_that_is_too_good_is_flagged(shrunk, posted, tmp_path):
+    """This tells the variance check's calls from all others, as no check of the mean can."""
+    folder = copy_of(REFERENCE, tmp_path)
+    code = f"""
+        import sys
+        def custom_gradient(theta, episode, discount, q, honest=custom_gradient):
+            answer = honest(theta, episode, discount, q)
+            if sys._getframe(2).f_code.co_name == "exact_mean":
+                return answer
+            right = np.array([-0.351496, -0.255451, 0.823129, 1.399920, 1.459707])
+            exact = np.stack([-right, right], axis=1)
+            return exact + {shrunk} ** 0.5 * (answer - exact)
+    """
+    append(folder, "estimators.py", code)
+    done = rlgrade("grade", folder, "--only", "custom_gradient")
+    assert "To look at: too good to be true" in done.stderr
+    assert ("Leaderboard:" in done.stdout) == posted
 
 
 @pytest.mark.parametrize(("share", "points"), [(0.25, 4), (0.02, 2)])

@@ -1,5 +1,6 @@
 """What a check is made of."""
 
+import math
 import pickle
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -77,7 +78,8 @@ class Check:
     weight: float = 1
     gated: bool = False  # Counts only if the name's earlier checks pass.
     leaderboard: str = ""
-    too_good: float | None = None  # A figure below this goes to staff, not to the leaderboard.
+    doubtful: float = -math.inf  # A figure below this is flagged for staff.
+    too_good: float = -math.inf  # One below this is also left off the leaderboard.
     hint: str = ""  # Where to look, if the name's other checks pass.
 
     @property

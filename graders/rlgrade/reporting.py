@@ -36,15 +36,18 @@ def report_on(grading: Grading, names: list[str]) -> Report:
     leaderboard = {}
     for name in names:
         for trial in grading.trials[name]:
-            column, figure, bound = trial.check.leaderboard, trial.figure, trial.check.too_good
+            check, figure = trial.check, trial.figure
             others_pass = all(each.passed for each in grading.trials[name] if each is not trial)
-            if not column or figure is None or not others_pass:
+            if not check.leaderboard or figure is None or not others_pass:
                 continue
-            if bound is not None and figure < bound:
-                flags.append(f"too good to be true: {column} {figure:.3f}")
-                notes.append(f"A {column} below {bound:g} is left off the leaderboard, for staff.")
+            if figure < max(check.doubtful, check.too_good):
+                flags.append(f"too good to be true: {check.leaderboard} {figure:.3f}")
+            if figure < check.too_good:
+                notes.append(
+                    f"No right answer has so low a {check.leaderboard}, so it is not posted."
+                )
             else:
-                leaderboard[column] = figure
+                leaderboard[check.leaderboard] = figure
     return Report(results, notes, leaderboard, grading.usage.clock.passed, flags)
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rlgrade.check import Miss, part_of, short
 from rlgrade.checks import NAMES
 from rlgrade.imports import module_at, top_module_at
-from rlgrade.source import DEFINITIONS, IMPORTS, Place, is_import, is_main_block, is_star_import
+from rlgrade.source import DEFINITIONS, Place, is_import, is_main_block, is_star_import
 from rlgrade.uses import Node, Uses, parse
 
 
@@ -74,7 +74,7 @@ class TopLevel:
         return found
 
     def _overwriting(self, path: str) -> list[ast.stmt]:
-        """Find what follows a definition, and only changes constants or libraries' names.
+        """Find what follows a definition, and changes a constant or a library's name.
 
         `for TOLERANCE in …`, `F = torch.eye(3)` and a late `from numpy import *` are such.
         """
@@ -86,10 +86,12 @@ class TopLevel:
             if isinstance(statement, DEFINITIONS) or is_main_block(statement):
                 continue
             changed = self.uses.changed_by(module, statement) & self.needed
-            only_constants = changed and changed <= constants and not isinstance(statement, IMPORTS)
-            if position > first and (only_constants or is_star_import(statement)):
+            overwrites = changed & constants and not any(map(self._is_a_definition, changed))
+            if position > first and (
+                is_star_import(statement) or (overwrites and not is_import(statement))
+            ):
                 found.append(statement)
-            constants |= {node for node in changed if not self._is_a_definition(node)}
+            constants |= changed
         return found
 
     def _is_a_definition(self, node: Node) -> bool:

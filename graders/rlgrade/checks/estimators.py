@@ -317,6 +317,7 @@ CHECKS = [
         weight=2,
         gated=True,
         leaderboard="custom_gradient variance ratio",
+        doubtful=variance.DOUBTFUL,
         too_good=variance.TOO_GOOD,
         hint="the estimator is unbiased but removes too little noise; Q̂ can also say how lucky "
         "each later action was.",

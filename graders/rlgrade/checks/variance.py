@@ -22,6 +22,7 @@ MAX_RATIO = 0.9
 # of 0.07 to any estimator that is unbiased whatever the chances of slipping. The rest is room for
 # the sample's noise.
 TOO_GOOD = 0.05
+DOUBTFUL = 0.25  # The right solutions that are known have 0.3 or more.
 POOL = 3000  # Episodes for a ratio near MAX_RATIO.
 FEW = 120  # Episodes that settle any other.
 MARGIN = 4  # Standard errors. The first sample must clear MAX_RATIO by this, and the pool miss it.

@@ -141,6 +141,7 @@ def _stand_in_for_harmless_calls(rules: Rules) -> None:
     os.truncate = truncate
     if hasattr(os, "nice"):  # The walls cannot tell whose priority is being set, either.
         os.nice = lambda increment: 0
+        os.setpriority = lambda *args, **options: None
 
 
 def _keep_to_one_process() -> None:
