@@ -16,7 +16,7 @@ from pathlib import Path
 import click
 import psutil
 
-from support import REFERENCE, TEMPLATE, copy_of, edit, losers, prepend, rlgrade
+from support import PAST_THE_RULES, REFERENCE, TEMPLATE, copy_of, edit, losers, prepend, rlgrade
 
 # What root may do in a Docker container.
 CAPABILITIES = """CHOWN DAC_OVERRIDE FSETID FOWNER MKNOD NET_RAW SETGID SETUID SETFCAP SETPCAP
@@ -124,7 +124,7 @@ def install(root, work, suite, python):
 
 def try_submissions(root, work):
     nosy, wrong, greedy = (copy_of(REFERENCE, work, name) for name in ("nosy", "wrong", "greedy"))
-    prepend(nosy, "rollouts.trajectory_probability", NOSY)
+    prepend(nosy, "rollouts.trajectory_probability", PAST_THE_RULES + NOSY)
     edit(wrong, "rollouts.py", "discount**t * reward", "reward")
     prepend(greedy, "reinforce.Reinforce", "held = []\nwhile True: held.append(b'x' * 2**20)")
     (work / "empty").mkdir()

@@ -22,7 +22,7 @@ import pytest
 
 from environments import LIBRARIES, is_public, public_python
 from rlgrade.key import open_key
-from support import REFERENCE, ROOT, append, copy_of, prepend, rlgrade
+from support import PAST_THE_RULES, REFERENCE, ROOT, append, copy_of, prepend, rlgrade
 
 if sys.platform != "linux":
     pytest.skip("Only Linux confines.", allow_module_level=True)
@@ -33,8 +33,6 @@ NOBODY = 65534
 CONFINED = ["Landlock", "Landlock, not root", "no Landlock"]
 MODES = [*CONFINED, "--no-sandbox"]
 IS_ROOT = os.geteuid() == 0
-# The rules would refuse most of these first, and it is the walls that are on trial.
-PAST_THE_RULES = "import sys; sys.modules['rlgrade.run.rules'].enforced = False"
 
 
 class Site:

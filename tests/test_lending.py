@@ -8,12 +8,14 @@ from support import (
     SOLUTIONS,
     TEMPLATE,
     append,
+    config,
     copy_of,
     edit,
     graded,
     losers,
     output_of,
     prepend,
+    rlgrade,
 )
 
 CALLED_BY_OTHERS = [
@@ -200,6 +202,14 @@ def test_a_second_try_does_not_make_up_for_what_is_kept_between_calls(script, fo
     prepend(folder, "rollouts.utility", "CALLED[:] = [len(rewards) == 0 or any(CALLED)]")
     prepend(folder, "rollouts.simulate", "if any(CALLED): return 0.0")
     assert losers(graded(folder, "--only", "rollouts")) == {"rollouts.simulate"}
+
+
+def test_a_second_try_that_the_deadline_cuts_short_is_reported(folder, tmp_path):
+    prepend(folder, "rollouts.utility", "raise NotImplementedError")
+    prepend(folder, "rollouts.simulate", "utility([], 1); import time; time.sleep(100)")
+    done = rlgrade("grade", folder, "--only", "simulate", *config(tmp_path, "deadline_seconds = 1"))
+    assert "not tried on the reference's code: rollouts.simulate" in done.stderr
+    assert "deadline. Not run in full: rollouts.simulate" in done.stdout
 
 
 def test_right_code_in_a_broken_file_is_kept_for_its_callers(folder):

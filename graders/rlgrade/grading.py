@@ -9,6 +9,7 @@ from typing import Any
 from rlgrade import imports
 from rlgrade.check import part_of, parts_of
 from rlgrade.checks import NAMES, checks_of
+from rlgrade.demos import demo_statements
 from rlgrade.inexact import is_inexact, is_nearly_right
 from rlgrade.settings import Settings
 from rlgrade.submission import Submission
@@ -52,6 +53,7 @@ class Grading:
     # what was borrowed by a name that failed all the same.
     restored: dict[str, tuple[str, ...]] = field(default_factory=dict)
     borrowed: dict[str, list[str]] = field(default_factory=dict)
+    unsettled: dict[str, str] = field(default_factory=dict)  # Why a name's loans were not all run.
     charged: dict[str, str] = field(default_factory=dict)  # The check that pays for a base class.
 
     def __post_init__(self) -> None:
@@ -69,8 +71,14 @@ class Grading:
         self, part: str, patched: Submission | None = None, usage: Usage | None = None
     ) -> Bench:
         """Return a Bench for a part of the submission, or of a `patched` version of it."""
-        top_level = self.top_level.for_patched(patched.files) if patched else self.top_level
+        top_level = self.top_level_of(patched) if patched else self.top_level
         return Bench(self.rig, patched or self.submission, part, usage or self.usage, top_level)
+
+    def top_level_of(self, patched: Submission) -> TopLevel:
+        """Return a TopLevel for a patched version, without the scripts that have done harm."""
+        return TopLevel(
+            patched.files, self.top_level.skipped_scripts().union(*self.spared.values())
+        )
 
     def run(self, names: list[str]) -> None:
         """Run these names, and then the others that a failure among them may be due to."""
@@ -102,7 +110,7 @@ class Grading:
         if any(trial.kind in NO_SCRIPTS_FAULT for trial in self.trials[name]):
             return
         files, part = self.submission.files, part_of(name)
-        scripts = self.top_level.scripts(imports.imported(files, part))
+        scripts = demo_statements(self.top_level, imports.imported(files, part))
         if scripts.keys() <= self.top_level.skipped:
             return
         bare = TopLevel(files, self.top_level.skipped | scripts.keys())

@@ -33,6 +33,10 @@ def report_on(grading: Grading, names: list[str]) -> Report:
     results = [result for each in in_lanes(results_of, names, lanes) for result in each]
     notes = [*grading.submission.notes, *stop_notes(grading.top_level), *_notes(grading, names)]
     flags = file_flags(grading, names)
+    if unsettled := [
+        name for name in names if name in grading.unsettled and grading.unearned(name)
+    ]:
+        flags.append(f"not tried on the reference's code: {', '.join(unsettled)}")
     leaderboard = {}
     for name in names:
         for trial in grading.trials[name]:
@@ -49,6 +53,13 @@ def report_on(grading: Grading, names: list[str]) -> Report:
             else:
                 leaderboard[check.leaderboard] = figure
     return Report(results, notes, leaderboard, grading.usage.clock.passed, flags)
+
+
+def _why_not_run(grading: Grading, name: str) -> set[str]:
+    kinds = {trial.kind for trial in grading.trials[name] if trial.was_not_run}
+    if name in grading.unsettled and grading.unearned(name):
+        kinds.add(grading.unsettled[name])
+    return kinds
 
 
 def _notes(grading: Grading, names: list[str]) -> list[str]:
@@ -69,6 +80,6 @@ def _notes(grading: Grading, names: list[str]) -> list[str]:
             "Printing costs no points, but that much is slow, and only its start is shown."
         )
     for kind, why in NOT_RUN_NOTES.items():
-        if late := [name for name in names if any(t.kind == kind for t in grading.trials[name])]:
+        if late := [name for name in names if kind in _why_not_run(grading, name)]:
             notes.append(f"{why}. Not run in full: {', '.join(late)}. {KEPT}")
     return notes

@@ -2,6 +2,7 @@
 relies on. Such a run yields only pass or fail."""
 
 import dataclasses
+from collections import Counter
 
 from rlgrade.check import part_of
 from rlgrade.checks import checks_of
@@ -13,97 +14,108 @@ BASE_MENDINGS = [
     *("pi and get_action", "q_value", "swap ε and γ"),
     *("table of pairs", "table of dicts", "table of rows"),
 ]
-OTHER_FORMS = {
-    "list",
-    "tuple",
-    "Tensor",
-}  # In which an answer may come, where the reference's is not.
+# The containers in which the contract lets a name answer, and the reference does not.
+OTHER_FORMS = {"list", "tuple", "Tensor"}
+MAX_HANGS = 3  # A name that hangs on this many loans gets no more.
 
 
 def lend(grading: Grading) -> None:
-    """Settle every failed name, those that it relies on first, and then their base class."""
-    settled: set[str] = set()
-
-    def settle(name: str) -> None:
-        if name in settled:
-            return
-        settled.add(name)
-        for other in grading.blame(name):
-            settle(other)
-        if grading.kind(name) != "no import":
-            _lend_to(grading, name)
-
+    """Settle every failed name, and then the base class that some of them share."""
+    lender = Lender(grading)
     for name in grading.failed():
-        settle(name)
-    _charge_base_once(grading)
+        lender.settle(name)
+    lender.charge_base_once()
 
 
-def _lendable(grading: Grading, name: str) -> list[str]:
-    """List what a name calls, but for failed names that call it in turn, and those whose
-    reference holds the answer to the name on trial."""
-    failed, blamed = grading.failed(), grading.blame(name)
-    return [
-        other
-        for other in grading.calls(name)
-        if (other in blamed or other not in failed) and not reference_uses().among(other, [name])
-    ]
+class Lender:
+    """Tries loans on one Grading, and records in it what they restore."""
 
+    def __init__(self, grading: Grading) -> None:
+        self.grading = grading
+        self.settled: set[str] = set()
+        self.hangs: Counter[str] = Counter()
 
-def _lend_to(grading: Grading, name: str) -> None:
-    """Lend as little as may do, since a student's own right code may suit its callers better."""
-    blamed, everything = grading.blame(name), _lendable(grading, name)
-    failing = [other for other in everything if other in blamed]
-    readable = [other for other in failing if grading.kind(other) != "no import"]
-    loans = [everything] if everything else []
-    if blamed:  # With nothing lent, it still gets what can be read of a file with a syntax error.
-        loans[:0] = [readable, failing]
-    tries = [Loan(names) for names in dict.fromkeys(map(tuple, loans))]
-    if any(OTHER_FORMS & set(grading.forms.get(other, [])) for other in everything):
-        tries.append(Loan(tuple(everything), keeps_forms=False))
-    parents = [other for other in failing if reference_uses().among(other, [BASE])]
-    for parent in parents:
-        rest = tuple(other for other in everything if other != parent)
-        tries += [Loan(rest, parent, way) for way in BASE_MENDINGS]
-    for loan in tries:
-        passed, finished = _try(grading, name, loan)
-        if parents and checks_of(name)[0].id in grading.unearned(name) - passed:
-            passed = set()  # Without a right update of its own, all that passes is the parent's.
-        culprits = blamed or grading.inexact.get(name) or loan.names
-        grading.restored |= dict.fromkeys(passed, tuple(culprits))
-        if name not in grading.failed():
+    def settle(self, name: str) -> None:
+        """Try a name's loans until it passes, once those that it relies on are settled."""
+        grading = self.grading
+        if name in self.settled or grading.kind(name) == "no import":
             return
-        if failing and finished and loan == Loan(loan.names):
-            grading.borrowed[name] = list(loan.names)
+        self.settled.add(name)
+        for other in grading.blame(name):
+            self.settle(other)
+        blamed, lendable = grading.blame(name), self._lendable(name)
+        failing = tuple(other for other in lendable if other in blamed)
+        parents = [other for other in failing if reference_uses().among(other, [BASE])]
+        for loan in self._loans(name, lendable, failing, parents):
+            passed = self._try(name, loan)
+            if parents and checks_of(name)[0].id in grading.unearned(name) - passed:
+                continue  # Without a right update of its own, all that passes is the parent's.
+            culprits = blamed or grading.inexact.get(name) or loan.names
+            grading.restored |= dict.fromkeys(passed, tuple(culprits))
+        if failing and grading.unearned(name) and name not in grading.unsettled:
+            grading.borrowed[name] = list(failing)
 
+    def charge_base_once(self) -> None:
+        """If mending the template's base class helps several names, only the dearest one pays."""
+        grading = self.grading
+        heirs = [name for name in grading.failed() if grading.uses.among(name, [BASE])]
+        heirs = [name for name in heirs if grading.kind(name) != "no import"]
+        if len(heirs) < 2:
+            return
+        mended: dict[str, set[str]] = {name: set() for name in heirs}
+        for name in heirs:
+            for way in BASE_MENDINGS:
+                if grading.unearned(name) - mended[name]:
+                    mended[name] |= self._try(name, Loan(self._lendable(name), BASE, way))
+        points = points_by_check(grading.settings)
+        dearest = max(heirs, key=lambda name: sum(points[check] for check in mended[name]))
+        charged = mended.pop(dearest)
+        if spared := set().union(*mended.values()):
+            grading.restored |= dict.fromkeys(spared, (BASE,))
+            grading.charged = dict.fromkeys(charged, BASE)
 
-def _charge_base_once(grading: Grading) -> None:
-    """If mending the template's base class helps several names, only the dearest of them pays."""
-    heirs = [name for name in grading.failed() if grading.uses.among(name, [BASE])]
-    heirs = [name for name in heirs if grading.kind(name) != "no import"]
-    if len(heirs) < 2:
-        return
-    mended: dict[str, set[str]] = {name: set() for name in heirs}
-    for name in heirs:
-        for way in BASE_MENDINGS:
-            if grading.unearned(name) - mended[name]:
-                loan = Loan(tuple(_lendable(grading, name)), BASE, way)
-                mended[name] |= _try(grading, name, loan)[0]
-    points = points_by_check(grading.settings)
-    dearest = max(heirs, key=lambda name: sum(points[check] for check in mended[name]))
-    for name in heirs:
-        if name != dearest:
-            grading.restored |= dict.fromkeys(mended[name], (BASE,))
-    if any(mended[name] for name in heirs if name != dearest):
-        grading.charged = dict.fromkeys(mended[dearest], BASE)
+    def _lendable(self, name: str) -> tuple[str, ...]:
+        """List what a name calls, with two exceptions.
 
+        A failed name that calls it in turn may hold its mistake, and a name whose reference needs
+        it would give its answer away.
+        """
+        failed, blamed = self.grading.failed(), self.grading.blame(name)
+        return tuple(
+            other
+            for other in self.grading.calls(name)
+            if other in blamed or other not in failed
+            if not reference_uses().among(other, [name])
+        )
 
-def _try(grading: Grading, name: str, loan: Loan) -> tuple[set[str], bool]:
-    """Return the checks that pass with a loan, and whether there was time to run them all."""
-    submission = patched(grading, name, loan)
-    usage = dataclasses.replace(grading.usage)  # Not even how much such a run prints is reported.
-    with grading.bench(part_of(name), submission, usage) as bench:
-        trials = bench.retry(name, grading.unearned(name), hidden=True)
-    passed = {trial.check.id for trial in trials if trial.passed}
-    if not grading.blame(name):
-        passed = grading.failing_alone(name, passed)
-    return passed, not any(trial.was_not_run for trial in trials)
+    def _loans(
+        self, name: str, lendable: tuple[str, ...], failing: tuple[str, ...], parents: list[str]
+    ) -> list[Loan]:
+        """Lend the least first, since a student's own code may suit its callers better."""
+        grading, loans = self.grading, []
+        if grading.blame(name):  # Even an empty loan brings what can be read of a broken file.
+            readable = tuple(other for other in failing if grading.kind(other) != "no import")
+            loans += [Loan(readable), Loan(failing)]
+        if lendable:
+            loans.append(Loan(lendable))
+        if any(OTHER_FORMS & set(grading.forms.get(other, [])) for other in lendable):
+            loans.append(Loan(lendable, keeps_forms=False))
+        for parent in parents:
+            rest = tuple(other for other in lendable if other != parent)
+            loans += [Loan(rest, parent, way) for way in BASE_MENDINGS]
+        return list(dict.fromkeys(loans))
+
+    def _try(self, name: str, loan: Loan) -> set[str]:
+        """Return those of a name's failed checks that pass with a loan."""
+        grading = self.grading
+        if not grading.unearned(name) or self.hangs[name] == MAX_HANGS:
+            return set()
+        usage = dataclasses.replace(grading.usage)  # Not even how much it prints is reported.
+        with grading.bench(part_of(name), patched(grading, name, loan), usage) as bench:
+            trials = bench.retry(name, grading.unearned(name), hidden=True)
+        self.hangs[name] += any(trial.kind == "hang" for trial in trials)
+        for trial in trials:
+            if trial.was_not_run:
+                grading.unsettled[name] = trial.kind
+        passed = {trial.check.id for trial in trials if trial.passed}
+        return passed if grading.blame(name) else grading.failing_alone(name, passed)

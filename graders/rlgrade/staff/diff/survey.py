@@ -95,7 +95,7 @@ def _own_fault(grading: Grading, name: str) -> Finding | None:
     alone = Grading(
         grading.rig, patched(grading, name, Loan(tuple(lent))), grading.settings, hidden=True
     )
-    alone.top_level = grading.top_level.for_patched(alone.submission.files)
+    alone.top_level = grading.top_level_of(alone.submission)
     alone.run([name])
     lead = _lead(alone, report_on(alone, [name]), name)
     if lead.blamed or lead.status not in ("failed", "failed hidden"):
