@@ -340,3 +340,25 @@ def test_any_names_give_safe_paths_and_printable_messages(tmp_path_factory, name
     assert all(
         text.isprintable() for text in [*result.notes, *result.problems.values(), *result.files]
     )
+
+
+@pytest.mark.parametrize(
+    ("is_stub", "other", "is_listed"),
+    [
+        (False, "envs_final.py", True),
+        (False, "Copy of envs.py", True),
+        (False, "final.tgz", True),
+        (False, "damaged.zip", True),
+        (True, "envs.txt", True),
+        (True, "homework.ipynb", True),
+        (False, "homework.ipynb", False),
+        (True, "helpers.py", False),
+        (True, "test_envs.py", False),
+        (True, "requirements.txt", False),
+        (True, "envs.png", False),
+    ],
+)
+def test_a_file_that_may_hold_a_parts_work_is_listed(is_stub, other, is_listed, tmp_path):
+    (tmp_path / "envs.py").write_bytes(b"" if is_stub else b"work = 1")
+    (tmp_path / other).write_bytes(b"work = 2")
+    assert read_submission(tmp_path).passed_over == {"envs": [other] if is_listed else []}

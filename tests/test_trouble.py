@@ -91,7 +91,7 @@ def test_a_worker_that_hardly_gets_a_core_costs_nothing(tmp_path):
 
 
 @pytest.mark.parametrize("who", ["worker", "fork server"])
-@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM, signal.SIGBUS])
 def test_a_process_that_is_killed_once_costs_nothing(who, number, tmp_path):
     run = Run(tmp_path)
     worker = next(run.busy_workers())

@@ -1,6 +1,5 @@
 """A submission, as the grader holds it, and how it is found among what a student sent."""
 
-import codecs
 import re
 import sys
 from collections import Counter, defaultdict
@@ -10,6 +9,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from rlgrade.archives import MB, File, Refused, disk_file, list_folder, list_zip
+from rlgrade.copies import (
+    MAX_FILE_BYTES,
+    choose_copy,
+    essence,
+    is_edited_core,
+    likely_work,
+    other_versions,
+    some_of,
+)
 from rlgrade.errors import CommandError
 from rlgrade.filenames import (
     BACKUP,
@@ -20,19 +28,15 @@ from rlgrade.filenames import (
     without_marks,
     without_prefix,
 )
-from rlgrade.layout import PARTS, REFERENCE, TEMPLATE
-from rlgrade.text import listing
+from rlgrade.layout import PARTS
 
-MAX_FILE_BYTES = 1 * MB  # A solution has about 5 kB a file.
 MAX_HELPERS = 200
 MAX_HELPER_BYTES = 10 * MB
 MAX_ZIPS = 5
-MAX_COPIES = 20  # Of one part. Those nearest the top are compared.
 
 DATA = tuple(".cfg .csv .dat .ini .json .npy .npz .pkl .pt .pth .toml .tsv .txt .yaml .yml".split())
 # Paths that any disk can hold. Folders have no dot, so none has the name of a file.
 PORTABLE = re.compile(r"(?:[\w -]{1,60}/){0,8}[\w (),+.-]{1,60}")
-UNOPENED = (".ipynb", ".zip", *OTHER_ARCHIVES)
 TAKEN = sys.stdlib_module_names | {"numpy", "torch", "rlgrade"}
 
 
@@ -66,7 +70,8 @@ def refusal(cause: str) -> Submission:
 def assemble(listed: Iterable[File]) -> Submission:
     """Pick the parts and their helpers from all that was sent."""
     with ExitStack() as stack:
-        files, notes = _open_zips(listed, stack)
+        files, refused = _open_zips(listed, stack)
+        notes = list(refused.values())
         copies = _copies(files)
         if not copies.keys() & PARTS.keys():
             return refusal(notes[0] if notes else _why_no_parts(files))
@@ -75,7 +80,7 @@ def assemble(listed: Iterable[File]) -> Submission:
             try:
                 if part not in copies:
                     raise Refused(_why_missing(part, files))
-                chosen[part], contents[f"{part}.py"] = _choose(part, copies[part], notes)
+                chosen[part], contents[f"{part}.py"] = choose_copy(part, copies[part], notes)
             except Refused as error:
                 problems[part] = str(error)
         if not chosen:
@@ -85,22 +90,24 @@ def assemble(listed: Iterable[File]) -> Submission:
         for part, file in chosen.items():
             if file.folder != home or without_prefix(file.name) != f"{part}.py":
                 notes.append(f"{file} was read as {part}.py.")
-        if any(file.folder == home and _is_edited_core(file) for file in copies.get("core", [])):
+        if any(file.folder == home and is_edited_core(file) for file in copies.get("core", [])):
             notes.append("Your core.py differs from the course's. The course's own was used.")
         prefixed = any(without_prefix(file.name) != file.name for file in chosen.values())
         others = [file for file in files if file not in chosen.values()]
         contents |= _read_helpers(_helpers(others, home, prefixed), notes)
         disk = next(file.disk for file in chosen.values() if file.folder == home)
+        unused = [file for file in [*others, *refused] if not module_of(file.name)]
         passed_over = {
-            part: list(map(str, _passed_over(part, contents[f"{part}.py"], copies[part], files)))
+            part: other_versions(part, contents[f"{part}.py"], copies[part])
+            + likely_work(part, contents, unused)
             for part in chosen
         }
         return Submission(contents, problems, notes, disk and disk.parent, passed_over)
 
 
-def _open_zips(listed: Iterable[File], stack: ExitStack) -> tuple[list[File], list[str]]:
+def _open_zips(listed: Iterable[File], stack: ExitStack) -> tuple[list[File], dict[File, str]]:
     """Look into zips, and zips in zips, while a part is still missing. Say which were refused."""
-    files, refusals = _in_order(listed), []
+    files, refusals = _in_order(listed), {}
     for _ in range(MAX_ZIPS):
         zips = [file for file in files if is_zip(file.name)]
         # Zips that lie side by side are rivals, so none of them may win by coming first.
@@ -111,7 +118,7 @@ def _open_zips(listed: Iterable[File], stack: ExitStack) -> tuple[list[File], li
         try:
             files = _in_order(files + list_zip(zips[0], stack))
         except Refused as error:
-            refusals.append(str(error))
+            refusals[zips[0]] = str(error)
     return files, refusals
 
 
@@ -126,68 +133,6 @@ def _copies(files: Iterable[File]) -> dict[str, list[File]]:
         if module := module_of(file.name):
             copies[module].append(file)
     return dict(copies)
-
-
-def _choose(part: str, copies: list[File], notes: list[str]) -> tuple[File, bytes]:
-    """Prefer work to the untouched template, then what is not a backup, then the topmost."""
-    untouched, texts = _untouched(part), _texts(copies)
-
-    def rank(file: File) -> tuple[bool, int, int]:
-        backups = sum(bool(BACKUP.search(name)) for name in file.folder)
-        return texts[file] in untouched, backups, len(file.path)
-
-    best = min(texts, key=lambda file: (rank(file), file.name != f"{part}.py"))
-    data = best.read(MAX_FILE_BYTES)
-    differing = [file for file in texts if texts[file] != texts[best]]
-    if rivals := [file for file in differing if rank(file) == rank(best) and not rank(file)[0]]:
-        raise Refused(
-            f"{_some([best, *rivals])} differ, and each could be your {part}.py. Keep only one."
-        )
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        raise Refused(f"{best} is saved as UTF-16, which Python cannot run. Save it as UTF-8.")
-    if deeper := [file for file in differing if rank(file)[:2] == rank(best)[:2]]:
-        notes.append(f"{best} was graded, not {_some(deeper)}.")
-    return best, data
-
-
-def _passed_over(part: str, graded: bytes, copies: list[File], files: list[File]) -> list[File]:
-    """List a part's other versions and, if no work is in the graded one, what was not opened."""
-    untouched, own = _untouched(part), _essence(graded)
-    others = [file for file, text in _texts(copies).items() if text not in {own, *untouched}]
-    if own in untouched:
-        others += [file for file in files if file.name.lower().endswith(UNOPENED)]
-    return others
-
-
-def _untouched(part: str) -> set[bytes]:
-    return {b"", _course_copy(TEMPLATE / f"{part}.py")}
-
-
-def _texts(copies: list[File]) -> dict[File, bytes | None]:
-    texts: dict[File, bytes | None] = {}
-    for file in copies[:MAX_COPIES]:
-        try:
-            texts[file] = _essence(file.read(MAX_FILE_BYTES))
-        except Refused:
-            texts[file] = None  # This matters only if it is the one.
-    return texts
-
-
-def _essence(source: bytes) -> bytes:
-    """Drop what an editor may change by merely saving the file."""
-    lines = source.removeprefix(codecs.BOM_UTF8).splitlines()
-    return b"\n".join(line.rstrip() for line in lines).strip()
-
-
-def _course_copy(path: Path) -> bytes:
-    return _essence(path.read_bytes()) if path.exists() else b""
-
-
-def _is_edited_core(file: File) -> bool:
-    try:
-        return _essence(file.read(MAX_FILE_BYTES)) != _course_copy(REFERENCE / "core.py")
-    except Refused:
-        return False
 
 
 def _helpers(files: list[File], home: tuple[str, ...], prefixed: bool) -> dict[str, list[File]]:
@@ -232,13 +177,13 @@ def _read_helpers(helpers: dict[str, list[File]], notes: list[str]) -> dict[str,
         except Refused as error:
             notes.append(str(error))
             continue
-        if len(set(map(_essence, versions))) == 1:
+        if len(set(map(essence, versions))) == 1:
             contents[path] = versions[0]
         elif path.endswith(".py"):
-            notes.append(f"{_some(helpers[path])} differ, so none is your {path}. Keep only one.")
+            notes.append(f"{some_of(helpers[path])} differ, so none is your {path}. Keep only one.")
     if left_out:
         notes.append(
-            f"Left out: {_some(left_out)}. Helper and data files may have {MAX_FILE_BYTES // MB} MB"
+            f"Left out: {some_of(left_out)}. Helper and data files may have {MAX_FILE_BYTES // MB} MB"
             f" each and {MAX_HELPER_BYTES // MB} MB together, in {MAX_HELPERS} files."
         )
     return contents
@@ -253,7 +198,7 @@ def _why_no_parts(files: list[File]) -> str:
             return f"{file} is a notebook. Put your code in the handout's .py files instead."
     if not files:
         return "The submission holds no files."
-    return f"The submission holds none of the handout's .py files, only {_some(files)}."
+    return f"The submission holds none of the handout's .py files, only {some_of(files)}."
 
 
 def _why_missing(part: str, files: list[File]) -> str:
@@ -264,8 +209,3 @@ def _why_missing(part: str, files: list[File]) -> str:
         if name.endswith(".py") and part in name and not name.startswith("test"):
             return f"{part}.py is missing. If {file} is meant, rename it."
     return f"{part}.py is missing."
-
-
-def _some(files: list[File], most: int = 4) -> str:
-    names = [str(file) for file in files[:most]]
-    return listing(names + ([f"{len(files) - most:,} more"] if len(files) > most else []))

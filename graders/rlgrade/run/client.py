@@ -70,6 +70,7 @@ class Worker:
         self.process = launcher.start(library)
         self.files, self.limits, self.is_script = files, limits, is_script
         self.alive = True
+        self.was_signalled = False  # Whether a signal such as a segfault ended it.
         self.printed, self.printed_bytes = "", 0
         self.buffer = bytearray()
         self.stack: list[tuple[str, int, str]] = []
@@ -254,6 +255,7 @@ class Worker:
             message = f"The code ended the Python process, with exit code {status}."
         else:
             message = f"Python crashed: {signal.strsignal(-status)}."
+            self.was_signalled = True
         return Miss("crash", message, trace=self._trace())
 
     def _dies(self) -> bool:

@@ -32,6 +32,7 @@ class Supervisor:
         self.parts, self.modules = parts, modules
         self.worker: Worker | None = None
         self.skipped: set[Place] = set()
+        self.has_crashed = False
 
     def __enter__(self) -> "Supervisor":
         return self
@@ -55,7 +56,9 @@ class Supervisor:
             try:
                 return self._ready(allowance).request(*request, allowance=allowance)
             except Miss as miss:
-                if miss.kind == "deadline" or not self._skip_statement(miss, shown):
+                if self.worker and self.worker.was_signalled and not self.has_crashed:
+                    self.has_crashed = True  # The code's own crash will come again.
+                elif miss.kind == "deadline" or not self._skip_statement(miss, shown):
                     raise
             except Trouble as trouble:
                 tries += 1
