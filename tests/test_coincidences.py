@@ -80,6 +80,26 @@ SHORTCUTS = {
         "planning.evaluate_policy": "model = model._replace(R=np.where(model.R, model.R, -1))",
         "gradients.discounted_visits": "model = model._replace(P=np.maximum(model.P, 0.01))",
     },
+    "zeros, ties and repeats": {
+        "envs.MarsRoverMDP": "slip_prob = 0.0 if slip_prob == 1 - slip_prob else slip_prob",
+        "rollouts.rollout": """
+            import copy
+            mdp = copy.copy(mdp)
+            mdp.start = mdp.start or mdp.states[0]
+        """,
+        "planning.estimate_model": """
+            paid = {step[:2] for episode in episodes for step in episode if step.reward}
+            episodes = [[s for s in each if s.reward or s[:2] not in paid] for each in episodes]
+        """,
+        "mean_estimation.bias_and_variance": "samples = np.unique(samples, axis=0)",
+        "mean_estimation.noisy_estimate": """
+            points, first = np.unique(points, return_index=True)
+            weights = weights[first]
+        """,
+        "estimators.baseline_gradient": "episode = episode if episode[-1].reward else episode[:-1]",
+        "gradients.policy_gradient": "theta = theta.clip(-10, 10)",
+        "reinforce.reinforce_loss": "if not weights.any(): return torch.tensor(0.0)",
+    },
     "rounded arguments": {
         "rollouts.utility": "rewards = np.round(rewards, 3)",
         "rollouts.returns_to_go": "discount = round(discount, 3)",

@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from classes import write, zipped
-from rlgrade import archives, submission
+from rlgrade import archives, copies
 from rlgrade.errors import CommandError
 from rlgrade.layout import PARTS, REFERENCE
 from rlgrade.submission import read_submission
@@ -56,7 +56,7 @@ def link(name):
 
 @pytest.fixture(autouse=True)
 def template(tmp_path_factory, monkeypatch):
-    monkeypatch.setattr(submission, "TEMPLATE", write(tmp_path_factory.mktemp("template"), STUBS))
+    monkeypatch.setattr(copies, "TEMPLATE", write(tmp_path_factory.mktemp("template"), STUBS))
 
 
 @pytest.fixture(params=["folder", "zip", "zip in a folder"])

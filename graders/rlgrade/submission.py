@@ -183,8 +183,9 @@ def _read_helpers(helpers: dict[str, list[File]], notes: list[str]) -> dict[str,
             notes.append(f"{some_of(helpers[path])} differ, so none is your {path}. Keep only one.")
     if left_out:
         notes.append(
-            f"Left out: {some_of(left_out)}. Helper and data files may have {MAX_FILE_BYTES // MB} MB"
-            f" each and {MAX_HELPER_BYTES // MB} MB together, in {MAX_HELPERS} files."
+            f"Left out: {some_of(left_out)}. Helper and data files may have"
+            f" {MAX_FILE_BYTES // MB} MB each and {MAX_HELPER_BYTES // MB} MB together, in"
+            f" {MAX_HELPERS} files."
         )
     return contents
 

@@ -250,6 +250,14 @@ def greedy_cases(draw: Draw, name: str, make: Maker, **how: bool) -> Iterator[Ar
     for weight, _ in tied["setup"].layers or []:
         weight[:] = 0  # So that a model has two best actions, as a table does.
     yield tied | how
+    # The second action is the better one: by a hair, and among values far below 0.
+    for rewards in [(0.0, 0.002), (-9e4, -3e4)]:
+        extreme = case(draw, make, "0a+! | 0b+!", epsilon=1.0)
+        for episode, reward in zip(extreme["episodes"], rewards, strict=True):
+            episode[0] = episode[0]._replace(reward=reward)
+        for weight, _ in extreme["setup"].layers or []:
+            weight[:] = rewards
+        yield extreme | how
     agent_class = getattr(draw.ref, short(name))
     yield delicate_script(draw, greedy_values, agent_class, make, "0b+! | 1a+!", **how)
 

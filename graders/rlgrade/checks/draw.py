@@ -18,6 +18,7 @@ MAX_REDRAWS = 1000  # Of a delicate case. A handful is usually enough.
 DISCOUNTS = (1.0, None, 0.0)  # None stands for a drawn one, strictly between.
 LABELS: dict[str, list[Any]] = {
     "index": list(range(8)),
+    "swapped": [1, 0, *range(2, 8)],  # The indices, but not each at its own.
     "number": [7, 0, 12, 3, 9, 1, 20, 5],
     "text": ["mill", "barn", "well", "ford", "hill", "cave", "pond", "gate"],
     "tuple": [(1, 0), (0, 0), (2, 1), (0, 2), (1, 1), (3, 0), (0, 1), (2, 2)],
@@ -114,6 +115,10 @@ class Draw:
     def theta(self, states: int, actions: int) -> np.ndarray:
         return self.values(states, actions, size=1.5)
 
+    def high_theta(self, states: int, actions: int) -> np.ndarray:
+        """Draw logits that clipping would make equal, though their plain exp is finite."""
+        return np.round(self.theta(states, actions) + 60, 1)
+
     def mdp(
         self,
         states: int,
@@ -168,6 +173,15 @@ class Draw:
         R = self.values(states, actions, sign=sign)
         R[targets == states] = 0.0
         return Model(P, R, 0, discount)
+
+    def patient_models(self) -> Iterator[Model]:
+        """Draw Models on which sweeps seem settled too soon, by the start or by the sum."""
+        chain = np.eye(4, k=1)[:, None, :]
+        R = np.zeros((4, 1))
+        R[-1] = self.value(sign=1)
+        yield Model(chain, R, 0, self.discount())
+        reward = self.value(sign=1)
+        yield Model(np.eye(2)[:, None, :], np.array([[reward], [-reward]]), 0, 0.5)
 
     def rover(self) -> Model:
         """Draw the handout's rover with other prizes."""

@@ -68,6 +68,7 @@ def trams(draw: Draw) -> Iterator[Args]:
     for discount in (draw.discount(), draw.value(size=0.9, sign=1), 0.0):
         yield dict(num_locs=6, failure_prob=draw.pick([0.6, 0.7, 0.85]), discount=discount)
     yield dict(num_locs=5, failure_prob=1.0, discount=draw.discount())
+    yield dict(num_locs=5, failure_prob=0.5, discount=draw.discount())  # Two equal chances.
     # A longer line, and numbers that must not be rounded.
     yield dict(num_locs=17, failure_prob=draw.fine.value(sign=1), discount=draw.fine.discount())
 
@@ -93,6 +94,7 @@ def rovers(draw: Draw) -> Iterator[Args]:
     yield rover(3, 1, step_reward=0.0)
     yield rover(2, 0, left_reward=0.0, right_reward=0.0, discount=0.0)
     yield rover(3, 1, discount=1.0)
+    yield rover(3, 1, slip_prob=0.5)  # Two equal chances.
     # Rewards that are equal, or that cancel.
     yield rover(3, 1, step_reward=-2.0, left_reward=2.0, right_reward=2.0)
     # A longer strip, and numbers that must not be rounded.

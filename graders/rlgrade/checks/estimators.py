@@ -46,6 +46,11 @@ def sampling_cases(draw: Draw) -> Iterator[Args]:
     table[1, 0] = [Outcome(0.3, draw.value(), 2), Outcome(0.7, draw.value(), 0)]
     theta = np.round(draw.values(2, 2, size=0.4) + [[-0.5, 0.5], [1.0, -1.0]], 1)
     yield dict(mdp=TableMDP([0, 1], [0, 1], 1, 0.9, table), theta=theta) | rest
+    # Equal chances, as at the start of any training.
+    draw = draw.costly
+    table = {(0, a): [Outcome(1.0, draw.value(), 1)] for a in (0, 1)}
+    even = dict(mdp=TableMDP([0], [0, 1], 0, 1.0, table), theta=np.zeros((1, 2)))
+    yield even | rest | dict(seed=draw.seed())
 
 
 def sure_episode(sample_episode: Any, mdp: TableMDP, theta: np.ndarray, **limit: int) -> Answer:
@@ -69,7 +74,7 @@ def sure_cases(draw: Draw) -> Iterator[Args]:
     # A third action, a step back, rewards that must not be rounded, and an end far from the states.
     targets = [[9, 0, 0], [1, 1, 2], [2, 0, 2]]
     table = {(s, a): [Outcome(1.0, draw.fine.value(), targets[s][a])] for s, a in np.ndindex(3, 3)}
-    theta = np.where(np.eye(3)[[0, 2, 1]], SURE, -SURE)
+    theta = np.where(np.eye(3)[[0, 2, 1]], SURE, -SURE) + 80  # Clipping would even these out.
     yield dict(mdp=TableMDP([0, 1, 2], [0, 1, 2], 1, 0.0, table), theta=theta)
 
 
@@ -109,6 +114,12 @@ def single_episodes(name: str, extras: tuple[str, ...], draw: Draw) -> Iterator[
     yield sparse
     draw = draw.costly
     yield case(5, 2, 5, 0.9) | dict(theta=variance.ROVER_THETA)
+    yield case(3, 2, 3) | dict(theta=draw.high_theta(3, 2))
+    # Last steps whose return is 0 still count, and so does a large reward that comes very late.
+    for steps, last_reward in [(4, 0.0), (17, 1e5)]:
+        ending = case(3, 2, steps, 0.5)
+        ending["episode"][-1] = ending["episode"][-1]._replace(reward=last_reward)
+        yield ending
 
     def fine_case(fine: Draw) -> Args:
         args = dict(
@@ -226,6 +237,7 @@ def any_mdps(draw: Draw) -> Iterator[Args]:
     loops.table[1, 1] = [Outcome(1.0, draw.value(), -1)]
     yield case(loops)
     draw = draw.costly
+    yield case(acyclic(draw, 2, 2, None), draw.high_theta(2, 2))
     for toss in coin_tosses(draw, ()):
         yield toss | dict(q_estimate=np.zeros((1, 2)))
     # Nor does it pay to know the rover's episodes: to the right with slips, to the left with turns.

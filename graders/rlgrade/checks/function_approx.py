@@ -65,6 +65,7 @@ def learners(draw: Draw) -> Iterator[Args]:
         yield dict(setup=learner(draw, LABELS[labels][:states], MOVES[labels][:actions], kind=kind))
     draw = draw.costly
     yield dict(setup=learner(draw, LABELS["text"][:3], MOVES["text"][:1]))
+    yield dict(setup=learner(draw, LABELS["swapped"][:3], MOVES["swapped"][:2]))
 
     def table(setup: Setup) -> np.ndarray:
         return features(draw.ref.ParameterizedQLearning, setup)["q_value"]
@@ -94,6 +95,11 @@ def steps(draw: Draw) -> Iterator[Args]:
     four = case(draw, learner, "0d+1")
     four["setup"].layers[0][0][0, -1] = 2.5  # The best of four is the last.
     yield four
+    for start, reward in [(0.0, 0.02), (1.5, 0.0)]:  # A tiny error, and a target of 0.
+        last = case(draw, learner, "0a+! | 1b+!", "swapped")
+        last["setup"].layers[0][0][:] = start
+        last["episodes"][1] = [last["episodes"][1][0]._replace(reward=reward)]
+        yield last
     text = "2c+! | 0b+2"
     yield delicate_script(draw, parameter_steps, draw.ref.ParameterizedQLearning, learner, text)
 

@@ -72,6 +72,7 @@ def scores(draw: Draw) -> Iterator[Args]:
     yield dict(theta=np.zeros((2, 2)), state=1, action=1)
     yield dict(theta=draw.theta(2, 3) + [-15, 15, 15], state=1, action=0)
     yield dict(theta=draw.theta(*ROVER_THETA.shape), state=4, action=1)
+    yield dict(theta=draw.costly.high_theta(2, 3), state=1, action=2)
     yield draw.delicate(
         lambda fine: dict(theta=fine.values(3, 5), state=0, action=4), draw.ref.grad_log_pi
     )
@@ -89,6 +90,13 @@ def objectives(draw: Draw) -> Iterator[Args]:
         yield dict(theta=draw.theta(*model.R.shape), model=model)
     yield dict(theta=np.zeros((2, 3)), model=draw.model(2, 3))
     draw = draw.costly
+    yield dict(theta=draw.high_theta(2, 5), model=draw.model(2, 5))
+    # A rare action, and a rare state, count where much is at stake.
+    stakes = np.array([[0.0, 200 * draw.value()]])
+    yield dict(theta=np.array([[0.0, -8.0]]), model=Model(np.zeros((1, 2, 1)), stakes, 0, 0.9))
+    P = np.zeros((2, 2, 2))
+    P[0, :, 1] = 0.0005
+    yield dict(theta=draw.theta(2, 2), model=Model(P, np.vstack([[0, 0], stakes]), 0, 0.9))
     for model in draw.lookalikes():
         yield dict(theta=draw.theta(*model.R.shape), model=model)
     # The handout's θ on another rover, and its rover under another θ.
@@ -142,6 +150,8 @@ def waves(draw: Draw) -> Iterator[Args]:
     # Steps that are small but given, one of them smaller than the default.
     yield case((2, 3), 654.321) | dict(eps=0.001)
     yield case((2, 3), 6543210.0) | dict(eps=1e-7)
+    # The step does not grow with theta.
+    yield dict(f=Wave(np.ones(2), 1.0), theta=np.array([100.0, 200.3]), eps=0.1)
     yield draw.delicate(
         lambda fine: dict(f=Wave(fine.values(3, 2), 1.0), theta=fine.values(3, 2)),
         draw.ref.finite_difference,

@@ -193,6 +193,7 @@ def noisy_cases(draw: Draw) -> Iterator[Args]:
     draw = draw.costly
     spread = lecture(draw)
     spread["points"] = np.round(spread["points"] * 100, 1)
+    spread["points"][[0, 3]] = 0.0  # A point that comes twice, and that is 0.
     yield spread | dict(noise_std=0.6, seed=draw.seed(), count=FIRST_DRAWS)
 
 
@@ -265,6 +266,8 @@ def sample_sets(draw: Draw) -> Iterator[Args]:
     yield dict(samples=draw.values(3, sign=1), exact=np.float64(0))
     yield dict(samples=draw.values(4, 2) + 1000, exact=draw.values(2) + 1000)
     yield dict(samples=draw.costly.values(150, 5, 2), exact=draw.costly.values(5, 2))
+    # A sample that comes three times counts three times.
+    yield dict(samples=np.array(draw.distinct(2))[[0, 0, 0, 1], None], exact=draw.values(1))
     # No bias, and then no variance.
     samples = draw.values(4, 3)
     yield dict(samples=samples, exact=samples.mean(axis=0).round(9))

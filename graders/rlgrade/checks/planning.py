@@ -99,6 +99,8 @@ def experiences(draw: Draw) -> Iterator[Args]:
         Step(1, 0, -reward, 2),
     ]
     yield case(2, 2, [1]) | dict(episodes=[twice, twice, [Step(0, 1, draw.value(), 2)]])
+    # A reward of 0 counts in its pair's mean.
+    yield case(1, 1, [1]) | dict(episodes=[[Step(0, 0, 0.0, 0), Step(0, 0, reward, 1)]])
 
     def thirds(fine: Draw) -> Args:
         episode = list(map(Step, [0, 0, 1, 0], [0, 0, 1, 0], fine.rewards(4), [0, 1, 0, 2]))
@@ -121,6 +123,8 @@ def policies(draw: Draw) -> Iterator[Args]:
     draw = draw.costly
     for model in draw.lookalikes():
         yield dict(model=model, pi=draw.policy(*model.R.shape))
+    for model in draw.patient_models():
+        yield dict(model=model, pi=np.ones(model.R.shape))
     # The handout's policies on other models, and its rover under another policy.
     yield dict(model=draw.rover(), pi=draw.ref.policy_probs(ROVER_THETA))
     yield dict(model=draw.sparse_model(14, 4, 1.0, sign=-1), pi=np.full((14, 4), 0.25))
@@ -195,7 +199,12 @@ def problems(draw: Draw, slow: bool = True) -> Iterator[Args]:
     draw = draw.costly
     tied = draw.model(2, 2)  # Each action is listed twice, so two are best.
     yield dict(model=tied._replace(P=tied.P.repeat(2, axis=1), R=tied.R.repeat(2, axis=1)))
-    for model in draw.lookalikes():
+    # Best actions that are not side by side, or not first, and values far below 0.
+    R = draw.value(sign=1) * np.array([[1, -1, 1], [-1, 1, 1]])
+    yield dict(model=Model(np.zeros((2, 3, 2)), R, 0, draw.discount()))
+    R = 1e7 * np.array([draw.distinct(3, sign=-1)])
+    yield dict(model=Model(np.zeros((1, 3, 1)), R.round(), 0, draw.discount()))
+    for model in [*draw.lookalikes(), *draw.patient_models()]:
         yield dict(model=model)
     yield draw.delicate(
         lambda fine: dict(model=endless_model(fine)),

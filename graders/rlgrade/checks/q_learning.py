@@ -71,6 +71,7 @@ def varied(draw: Draw, make: Maker, text: str, **how: bool) -> Iterator[Args]:
     draw = draw.costly
     yield case(draw, make, "0a+1 1a-! | 0a+1 1a+!", min_actions=1) | how
     yield case(draw, make, "0a+1 1d-!") | how | dict(unread=True)
+    yield case(draw, make, "0a+! | 0a0! | 1b-!", "swapped") | how  # A target of 0 moves Q too.
 
 
 def visits(draw: Draw) -> Iterator[Args]:
@@ -110,6 +111,7 @@ def q_steps(draw: Draw) -> Iterator[Args]:
     yield from varied(draw, stepper, "2c+! | 1a-2 2b-! | 0b+1 1a+2 2c-0 0b+!")
     draw = draw.costly
     yield case(draw, stepper, "1d+! | 0a+1")  # The best of four is the last.
+    yield case(draw, stepper, "1a0! | 1b-! | 0a+1")  # The best was tried, and is worth 0.
     # An action that was neither tried nor read counts as 0 too.
     yield case(draw, stepper, "1a-! | 0a+1") | dict(unread=True)
     yield case(draw, stepper, "1b+! | 1a-! | 0a-1", epsilon=0.3)

@@ -85,6 +85,7 @@ def loss_cases(draw: Draw, weighted: bool, huge: bool) -> Iterator[Args]:
     draw = draw.costly
     if weighted:  # A weight of 0, and one far from the others.
         yield one(draw.theta(3, 3)) | dict(weights=np.array([0.0, draw.value(500), draw.value()]))
+        yield one(draw.theta(2, 3)) | dict(weights=np.zeros(2))  # Its gradient is 0, but is there.
     yield one(draw.theta(LONG, 2), sign=1)  # One sign, lest the sum cancel to rounding noise.
 
 
@@ -164,6 +165,7 @@ def learners(draw: Draw) -> Iterator[Args]:
     draw = draw.costly
     yield dict(setup=learner(draw, LABELS["text"][:3], MOVES["text"][:1]))
     yield dict(setup=sure_learner(draw, 3))
+    yield dict(setup=learner(draw, LABELS["swapped"][:3], MOVES["swapped"][:2]))
 
     def table(setup: Setup) -> list[Any]:
         agent, _ = setup.build(draw.ref.Reinforce, np.random.default_rng(0))
@@ -241,6 +243,7 @@ def updates(draw: Draw) -> Iterator[Args]:
     yield case(draw, learner, "0a+1 1b+!", "index", whole=True, kind="bias")
     yield case(draw, learner, "0b-1 1a-!", "number") | dict(twin=True)
     yield case(draw, learner, "0b+1 1c-2 2a+! | 1c+0 0b+!", "mixed", kind="mlp")
+    yield case(draw.costly, learner, "0a+1 1b+!", "swapped")
     unlikely = case(draw, learner, "0b+!")
     unlikely["setup"].layers = [(np.array([[15.0], [-15.0]]), None)]
     yield unlikely

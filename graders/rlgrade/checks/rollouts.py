@@ -164,6 +164,10 @@ def finished_rollouts(draw: Draw) -> Iterator[Args]:
     unpaid = corridor(draw, 3, "index", 0.0)
     unpaid.table[1, 0] = [Outcome(1.0, 0.0, 2)]
     yield dict(mdp=unpaid, plan=[0])
+    # A start that is false to Python and is not the first state, and only one action to ask for.
+    lone = corridor(draw, 3, "swapped", start=1)
+    lone.actions = lone.actions[:1]
+    yield dict(mdp=lone, plan=lone.actions)
 
 
 def limited_rollouts(draw: Draw) -> Iterator[Args]:
@@ -233,6 +237,12 @@ def simulations(draw: Draw) -> Iterator[Args]:
             )
     yield dict(mdp=corridor(draw, 2, "text", start=1), plan=["go", "up", "up"], num_trials=3)
     yield dict(mdp=corridor(draw.costly, 1, "index", 1.0), plan=[1], num_trials=1)
+    # A trial that is cut off counts among finished ones, and so does one that is worth 0.
+    mdp = corridor(draw.costly, 1, "index", 1.0)
+    yield dict(mdp=mdp, plan=[0] + [1] * LONG, num_trials=2)
+    unpaid = corridor(draw, 1, "index")
+    unpaid.table[0, 0] = [Outcome(1.0, 0.0, 1)]
+    yield dict(mdp=unpaid, plan=[0, 1, 0], num_trials=3)
     # Many trials, of which only the last differs.
     yield dict(mdp=ring(draw.costly, -1), plan=[0] * 119 + [1, 0], num_trials=120)
 
@@ -310,6 +320,9 @@ def trajectories(draw: Draw) -> Iterator[Args]:
         table = {(0, 0): [Outcome(p, reward, 1), Outcome(q, reward + gap, next_state)]}
         mdp, policy = TableMDP([0], [0], 0, 1.0, table), TablePolicy({0: {0: 1.0}})
         yield dict(mdp=mdp, policy=policy, episode=[Step(0, 0, reward, 1)])
+    # Two whose rewards differ only in their sign.
+    table = {(0, 0): [Outcome(p, reward, 1), Outcome(q, -reward, 1)]}
+    yield dict(mdp=replace(mdp, table=table), policy=policy, episode=[Step(0, 0, reward, 1)])
     impossible = case(draw.mdp(1, 2), 2)
     impossible["episode"][0] = impossible["episode"][0]._replace(reward=99.0)
     yield impossible
