@@ -54,6 +54,7 @@ if not os.path.exists("done"):
     assert (here / "c/b/moved.txt").read_bytes() == pathlib.Path(__file__).read_bytes()
     shutil.rmtree("a")
     os.chmod("copy.txt", 0o644)
+    (here / "copy.txt").chmod(0o600)
     os.truncate("copy.txt", 3)
     assert os.path.getsize("copy.txt") == 3
     np.save("table.npy", np.ones(2))

@@ -20,6 +20,7 @@ from support import (
     output_of,
     prepend,
     rlgrade,
+    run_pytest,
 )
 
 # One name of the file, and one that imports the file.
@@ -85,6 +86,12 @@ def test_all_of_them_above_the_definitions_cost_nothing_at_home(fork, folder):
     done = rlgrade("check", folder, *ONLY, env=os.environ | {"RLGRADE_FORK": fork})
     assert done.returncode == 0, done.stdout + done.stderr
     assert "Note: rollouts.py, line 1 (`from tqdm import tqdm`)" in done.stdout
+
+
+def test_pytest_passes_and_gives_the_note(folder):
+    append(folder, "rollouts.py", "from tqdm import tqdm")
+    output = run_pytest(folder, "-k", "rollouts.utility or returns_to_go")
+    assert "2 passed" in output and output.count("(`from tqdm import tqdm`)") == 1
 
 
 def test_a_plot_and_a_script_in_a_helper_cost_nothing(folder):

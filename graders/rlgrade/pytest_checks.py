@@ -1,5 +1,6 @@
 """The visible checks as pytest tests, one each."""
 
+import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -15,9 +16,14 @@ from rlgrade.selection import warm_up, with_given
 from rlgrade.settings import load_settings
 from rlgrade.student import home_rig
 from rlgrade.submission import read_submission
+from rlgrade.text import printable
 
 SETTINGS = load_settings()
 ASSIGNED = [check for check in CHECKS if check.part in SETTINGS.points]
+
+
+class Note(UserWarning):
+    """What `check` prints after "Note:"."""
 
 
 @pytest.fixture(scope="module")
@@ -31,10 +37,16 @@ def verdict(request: pytest.FixtureRequest) -> Iterator[Callable[[Check], Result
     with Launcher() as launcher:
         warm_up(launcher, submission, SETTINGS, chosen)
         grading = Grading(home_rig(launcher, SETTINGS), submission, SETTINGS)
+        noted: set[str] = set()
 
         def judge(check: Check) -> Result:
             grading.run([check.name])
-            return next(r for r in report_on(grading, [check.name]).results if r.check == check.id)
+            report = report_on(grading, [check.name])
+            for note in report.notes:
+                if note not in noted:
+                    noted.add(note)
+                    warnings.warn_explicit(printable(note), Note, "rlgrade", 0)
+            return next(result for result in report.results if result.check == check.id)
 
         yield judge
 

@@ -10,6 +10,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from types import FrameType
 from typing import Any, NoReturn
 
@@ -133,6 +134,8 @@ def _stand_in_for_harmless_calls(rules: Rules) -> None:
     for name in ("chmod", "fchmod", "utime"):
         if hasattr(os, name):
             setattr(os, name, without_effect(getattr(os, name)))
+    # Python 3.10's pathlib has kept the real one.
+    Path.chmod = lambda self, mode, **options: os.chmod(self, mode)  # type: ignore[method-assign]
 
     def truncate(path: Any, length: int) -> None:
         with open(path, "r+b", closefd=not isinstance(path, int)) as file:
