@@ -112,9 +112,10 @@ def test_member_who_leaves_a_group_keeps_a_row_until_handing_in_alone(course):
     course.run()
     course.download(gradescope(submission_201=(UNKNOWN, "one")), "second.zip")
     course.run()
+    left = "left the group: this is the grade of submission_201, which now lists others"
     assert course.grades("score", "flags") == {
         "one": ("5", ""),
-        "two": ("5", "kept: from class.zip"),
+        "two": ("5", f"{left}; kept: from class.zip"),
     }
     course.download(gradescope(submission_201=(UNKNOWN, "one"), submission_305=(RIGHT, "two")))
     course.run()
@@ -159,10 +160,10 @@ def test_export_of_another_format_takes_nobodys_grade(course):
 
 
 def test_format_option_undoes_the_misreading_of_an_export(course):
-    course.download({"one_2026_01_hw.zip": zipped({"envs.py": RIGHT})})
+    course.download({"one_2026_10_hw.zip": zipped({"envs.py": RIGHT})})
     course.run()
     course.run("--format", "plain")
-    assert course.grades("score", "flags") == {"one_2026_01_hw": ("8", "")}
+    assert course.grades("score", "flags") == {"one_2026_10_hw": ("8", "")}
     assert course.canvas() == {}
 
 

@@ -177,11 +177,11 @@ def test_fault_of_the_grader_leaves_a_blank_and_the_rest_are_graded(
 
     monkeypatch.setattr(Grader, "grade", grade)
     sources = [RIGHT, RIGHT + b"# unlucky\n", RIGHT]
-    course.download({f"s{i}_{i}_900_envs.py": source for i, source in enumerate(sources)})
+    course.download({f"s{i}_{i}_900_envs.py": source for i, source in enumerate(sources, 1)})
     result = CliRunner().invoke(grade_class, course.arguments("--jobs", 2))
     assert result.exit_code == 2 and cause in result.output and cause in course.report()
-    assert course.grades("score") == {"s0": ("8",), "s1": ("",), "s2": ("8",)}
-    assert [row["ID"] for row in read_csv(course.out / "canvas.csv")] == ["", "0", "2"]
+    assert course.grades("score") == {"s1": ("8",), "s2": ("",), "s3": ("8",)}
+    assert [row["ID"] for row in read_csv(course.out / "canvas.csv")] == ["", "1", "3"]
     assert "2 already graded, 1 to grade" in course.run()
 
 

@@ -7,9 +7,10 @@ from rlgrade.layout import PARTS
 
 # Canvas writes name[_LATE]_user_attachment_FILE, or [LATE_]anon_code_attachment_FILE. Where
 # nothing was uploaded, text.html or link.html takes the place of attachment_FILE.
-CANVAS_REST = r"_(?:(?P<attachment>[0-9]+)_(?P<file>.+)|(?:text|link)\.html)"
+CANVAS_ID = "[1-9][0-9]*"
+CANVAS_REST = rf"_(?:(?P<attachment>{CANVAS_ID})_(?P<file>.+)|(?:text|link)\.html)"
 CANVAS_ANONYMOUS = re.compile(rf"(?P<late>(?i:late)_)?(?P<name>anon_[A-Za-z0-9]+){CANVAS_REST}")
-CANVAS_USER = re.compile(rf"(?P<owner>(?P<late>_(?i:late))?_(?P<user>[0-9]+)){CANVAS_REST}")
+CANVAS_USER = re.compile(rf"(?P<owner>(?P<late>_(?i:late))?_(?P<user>{CANVAS_ID})){CANVAS_REST}")
 CANVAS_FIRST_USER = re.compile(rf"[^\s.]*?{CANVAS_USER.pattern}")
 # Moodle writes Name_id_assignsubmission_PLUGIN as a folder, or in front of each file.
 MOODLE = re.compile(r"(?P<name>.+?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+(?:_(?P<file>.*))?")

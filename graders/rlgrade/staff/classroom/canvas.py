@@ -10,17 +10,20 @@ from rlgrade.staff.classroom.tables import Table, find_table, read_points, readi
 
 NEW_COLUMN = "rlgrade"
 ASSIGNMENT = re.compile(r"(?P<title>.*?)\s*\((?P<id>\d+)\)", re.DOTALL)
+# Canvas takes a column with these words for one of its totals.
+IGNORED = re.compile(r"(?:Current|Final) (?:Score|Points|Grade)")
 NAME_HEADINGS = ("student", "lastname", "firstname")  # In the order of a sortable name.
 
 
 @dataclass(frozen=True)
 class Gradebook:
-    """What is known of it. Only an exported gradebook gives `names` and `excused`."""
+    """What is known of it. Only an exported gradebook gives more than the first two."""
 
     column: str = NEW_COLUMN
     points: float | None = None
     names: dict[str, str] = field(default_factory=dict)  # By user id.
     excused: list[str] = field(default_factory=list)
+    grades: dict[str, str] = field(default_factory=dict)  # The column's cells, by user id.
 
 
 def choose_gradebook(
@@ -28,15 +31,20 @@ def choose_gradebook(
 ) -> Gradebook:
     """Lay the command's options over what the class's earlier runs knew."""
     book = earlier
-    if column and column != earlier.column:
+    if column and column != earlier.column and not _matches([earlier.column], column):
         book = Gradebook(column, names=earlier.names)
     if path:
-        book = read_gradebook(path, book.column)
+        book = read_gradebook(path, column or book.column)
         if points and book.points and points != book.points:
             raise CommandError(
                 f"--column-points is {points:g}, but in {path} {book.column!r} is out of"
                 f" {book.points:g}. Leave out one of the two."
             )
+    if ignored := IGNORED.search(book.column):
+        raise CommandError(
+            f"Canvas's import ignores a column with {ignored[0]!r} in its heading. Rename"
+            f" {book.column!r} in Canvas, and give the new name as --column."
+        )
     return replace(book, points=points or book.points)
 
 
@@ -66,8 +74,9 @@ def read_gradebook(path: Path, column: str) -> Gradebook:
         index = _find_column(table.header, column)
         if index is None:
             return Gradebook(names=names)
-        excused = [user for user, cells in students.items() if cells[index].strip().upper() == "EX"]
-        return Gradebook(table.header[index], _points(table, index), names, excused)
+        grades = {user: cells[index].strip() for user, cells in students.items()}
+        excused = [user for user, grade in grades.items() if grade.upper() == "EX"]
+        return Gradebook(table.header[index], _points(table, index), names, excused, grades)
 
 
 def _is_header(cells: list[str]) -> bool:
@@ -101,16 +110,21 @@ def _students(table: Table) -> dict[str, list[str]]:
     return students
 
 
-def _find_column(header: list[str], column: str) -> int | None:
-    """Find an assignment by its id, or else by its title, as Canvas's import does."""
+def _matches(header: list[str], column: str) -> list[int]:
+    """Find assignments by their whole heading, or else their title, or else their id."""
     assignments = {
         i: found for i, text in enumerate(header) if (found := ASSIGNMENT.fullmatch(text))
     }
-    wanted = ASSIGNMENT.fullmatch(column)
-    matches = [i for i, each in assignments.items() if wanted and each["id"] == wanted["id"]]
-    if not matches:
-        title = column.strip().casefold()
-        matches = [i for i, each in assignments.items() if each["title"].casefold() == title]
+    text, wanted = column.strip().casefold(), ASSIGNMENT.fullmatch(column)
+    return (
+        [i for i, each in assignments.items() if each[0].casefold() == text]
+        or [i for i, each in assignments.items() if each["title"].casefold() == text]
+        or [i for i, each in assignments.items() if wanted and each["id"] == wanted["id"]]
+    )
+
+
+def _find_column(header: list[str], column: str) -> int | None:
+    matches = _matches(header, column)
     if len(matches) > 1:
         options = " or ".join(repr(header[i]) for i in matches)
         raise ValueError(f"{column!r} could be {options}. Give one whole, as --column.")
@@ -118,7 +132,8 @@ def _find_column(header: list[str], column: str) -> int | None:
         return matches[0]
     if column == NEW_COLUMN:
         return None
-    hint = suggestion(column, [header[i] for i in assignments]) if assignments else ""
+    assignments = list(filter(ASSIGNMENT.fullmatch, header))
+    hint = suggestion(column, assignments) if assignments else ""
     raise ValueError(f"it has no assignment {column!r}. {hint}")
 
 

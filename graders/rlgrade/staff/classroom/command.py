@@ -129,25 +129,25 @@ def grade_class(
         points = total(settings.points)
         record.gradebook = choose_gradebook(record.gradebook, gradebook, column, column_points)
         held = {entry.results for entry in record.entries}
-        with open_export(export_path, format, record.gradebook.names) as export:
+        with open_export(export_path, format, record) as export:
             say(f"Found {len(export.entries)} submissions in the {export.format} format.")
             say_list("Skipped, as part of no submission:", export.skipped)
             formats = {export.format} | {entry.format for entry in record.entries}
             sites.check_site(record, formats, sheet, bool(gradebook or column_points))
-            add_export(record, export, sheet, settings, replace)
+            undated = add_export(record, export, sheet, settings, replace)
             drop_rows(record, drop)
             book = sites.canvas_gradebook(record, points)
             _check_out(out, record, held, book, sheet)
-            save_record(out, record)
             try:
                 with open_grader(settings, sandbox, private) as grader:
+                    save_record(out, record)
                     outcomes = grade_entries(record.entries, grader, settings, out, jobs)
             except OSError as error:
                 raise CommandError(
                     f"{error}. Fix that and run the same command to go on."
                 ) from None
         record.entries = [outcome.entry for outcome in outcomes]
-        outcomes = review(outcomes, book, sheet)
+        outcomes = review(outcomes, book, sheet, points)
         title = export_path.resolve().name
         files = {
             "grades.csv": gradebooks.grades_csv(outcomes, record.absent, settings.points),
@@ -157,7 +157,7 @@ def grade_class(
         write_outputs(out, record, files | sites.import_files(outcomes, book, sheet, points))
     say(f"Wrote {out / 'grades.csv'} and {out / 'report.html'}.")
     sites.say_how_to_import(out, export.format, book, sheet, points)
-    sum_up(outcomes, record.absent)
+    sum_up(outcomes, record.absent, undated)
 
 
 def _heading(text: str) -> tuple[str, str]:
@@ -173,9 +173,13 @@ def _class_settings(record: Record, given: Settings, out: Path) -> Settings:
         record.settings, record.needs_config = store.public_settings(given), bool(given.seed)
         return given
     if record.needs_config:
+        is_upgraded = not any(entry.source for entry in record.entries)
+        why = (
+            "its results may not tell all of it" if is_upgraded else "a secret seed is never stored"
+        )
         raise CommandError(
-            f"The class in {out} was graded with a settings file, and a secret seed is never"
-            " stored. Give that file again, with --config."
+            f"The class in {out} was graded with a settings file, and {why}. Give that file again,"
+            " with --config."
         )
     settings = Settings(**record.settings)
     if settings != given:

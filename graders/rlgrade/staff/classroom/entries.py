@@ -1,7 +1,7 @@
 """Who handed in what."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
 
 from rlgrade.submission import Submission
 
@@ -40,6 +40,9 @@ class Entry:
     stamp: Stamp = field(default_factory=Stamp)
     flags: tuple[str, ...] = ()  # What staff should look at in the export.
     fault: str = ""  # Why it gets no grade.
+    is_refused: bool = False  # Whose it is cannot be told, so it has a row of its own with no id.
+    aliases: tuple[str, ...] = ()  # By these a later export's entry is known to settle a refusal.
+    folder: Student = Student()  # The name and the id of a Moodle folder.
     unmatched: bool = False  # A Moodle folder whose id may be a group's: no worksheet has told.
     format: str = ""
     source: str = ""  # The export's path.
@@ -50,7 +53,8 @@ class Entry:
 
     # Known once it has joined the class.
     results: str = ""  # The name of its file in results/.
-    earlier_results: str = ""  # That of the submission which it replaced.
+    # Those of the submissions that it replaced, each with the students who had it, unless all did.
+    earlier_results: dict[str, list[str]] = field(default_factory=dict)
     earlier_digests: tuple[str, ...] = ()  # Those of all that it replaced.
 
     @property
@@ -60,3 +64,10 @@ class Entry:
     @property
     def is_kept(self) -> bool:
         return self.read is None
+
+    def refused(self, name: str, why: str, aliases: Iterable[str] = ()) -> "Entry":
+        """Return it as nobody's, listed under `name`."""
+        known_as = (self.id, *self.aliases, *aliases)
+        return replace(
+            self, students=(Student(name),), fault=why, is_refused=True, aliases=known_as, flags=()
+        )

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -15,13 +15,13 @@ from rlgrade.errors import CommandError
 from rlgrade.filenames import MOODLE, OTHER_ARCHIVES, Upload, canvas_readings, is_zip
 from rlgrade.layout import PARTS
 from rlgrade.staff.classroom.entries import Entry, Stamp, Student
+from rlgrade.staff.classroom.levels import boxes, find_level, owners_in, stem_of
 from rlgrade.staff.classroom.metadata import METADATA, read_metadata
-from rlgrade.staff.classroom.tree import Node, children, date_of, read_nodes, renamed
-from rlgrade.staff.classroom.uploads import read_uploads
+from rlgrade.staff.classroom.record import Record
+from rlgrade.staff.classroom.tree import Node, Nodes, children, date_of, read_nodes, renamed
+from rlgrade.staff.classroom.uploads import read_uploads, strays
 
-Nodes = dict[str, Node]
 FORMATS = ("gradescope", "canvas", "moodle", "plain")
-MAX_WRAPPERS = 10  # Folders around the export.
 
 
 @dataclass(frozen=True)
@@ -30,19 +30,27 @@ class Export:
     entries: list[Entry]
     skipped: list[str]  # Names at the top that belong to no submission.
     mistaken_for: str  # The format that its names suggest, if another was asked for.
+    wrappers: list[str]  # The folders around the submissions.
 
 
 @contextmanager
 def open_export(
-    path: Path, format: str | None = None, canvas_names: Mapping[str, str] | None = None
+    path: Path, format: str | None = None, record: Record | None = None
 ) -> Iterator[Export]:
     """List an export, which is a folder or a zip. Without a `format`, its names tell it.
 
-    `canvas_names` has the students of Canvas's gradebook, by user id.
+    What the `record` knows of the class settles names that could be read in two ways.
     """
+    record = record or Record()
+    students = {
+        s.name for each in record.entries if each.format == "plain" for s in each.students if s.id
+    }
     with ExitStack() as stack:
         try:
-            nodes = _unwrap(children(path if path.is_dir() else disk_file(path), stack), stack)
+            top = children(path if path.is_dir() else disk_file(path), stack)
+            nodes, wrappers, doubt = find_level(
+                top, lambda nodes: _detect(nodes) != "plain", students, record.wrappers, stack
+            )
         except OSError as error:
             raise CommandError(f"Cannot read {error.filename or path}: {error.strerror}") from None
         if any(f"{part}.py" in nodes for part in PARTS):
@@ -50,42 +58,29 @@ def open_export(
                 f"{path} has a submission's files at its top. Give the folder that holds the"
                 " whole class, or use `rlgrade grade` for one submission."
             )
-        detected = _detect(nodes)
+        detected = "plain" if _continues_plain_class(nodes, record) else _detect(nodes)
         format = format or detected
         readers: dict[str, Callable[[Nodes], Iterator[Entry]]] = {
             "gradescope": _gradescope,
-            "canvas": partial(_canvas, names=canvas_names or {}),
+            "canvas": partial(_canvas, record=record),
             "moodle": _moodle,
-            "plain": _plain,
+            "plain": partial(_plain, doubt=doubt, stack=stack),
         }
         source = str(path.resolve())
         entries = [replace(each, format=format, source=source) for each in readers[format](nodes)]
         if not entries:
             raise CommandError(f"{path} holds no submissions in the {format} format.")
         mistaken_for = detected if detected != format else ""
-        yield Export(format, _with_file_names(entries), list(nodes), mistaken_for)
+        yield Export(format, _with_file_names(entries), list(nodes), mistaken_for, wrappers)
 
 
-def _unwrap(nodes: Nodes, stack: ExitStack) -> Nodes:
-    """Step into a lone folder or zip if it holds a class, and not one student's work."""
-    inner = nodes
-    for _ in range(MAX_WRAPPERS):
-        boxes = _boxes(inner)
-        if _detect(inner) != "plain" or len(boxes) > 1:
-            return inner
-        if not boxes or (isinstance(boxes[0], File) and not boxes[0].disk):
-            break
-        try:
-            inner = children(boxes[0], stack)
-        except CommandError:  # The only student's zip is damaged.
-            break
-        if any(name.endswith(".py") and _detect({name: inner[name]}) == "plain" for name in inner):
-            break
-    return nodes
-
-
-def _boxes(nodes: Nodes) -> list[Node]:
-    return [node for name, node in nodes.items() if not isinstance(node, File) or is_zip(name)]
+def _continues_plain_class(nodes: Nodes, record: Record) -> bool:
+    """In a plain class, a zip such as cy_2026_10_hw.zip is not from Canvas."""
+    return (
+        {entry.format for entry in record.entries} == {"plain"}
+        and _detect(nodes) == "canvas"
+        and all(is_zip(name) for name, node in nodes.items() if _is_upload(name, node))
+    )
 
 
 def _detect(nodes: Nodes) -> str:
@@ -95,7 +90,7 @@ def _detect(nodes: Nodes) -> str:
         return "moodle"
     # A plain file's name may look like Canvas's by chance, so they must outnumber the rest.
     others = {name: node for name, node in nodes.items() if not _is_upload(name, node)}
-    return "canvas" if len(nodes) - len(others) > len(_boxes(others)) else "plain"
+    return "canvas" if len(nodes) - len(others) > len(boxes(others)) else "plain"
 
 
 # Each reader removes from `nodes` what it uses.
@@ -128,19 +123,26 @@ def _is_upload(name: str, node: Node) -> bool:
     return isinstance(node, File) and bool(canvas_readings(name))
 
 
-def _canvas(nodes: Nodes, names: Mapping[str, str]) -> Iterator[Entry]:
+def _canvas(nodes: Nodes, record: Record) -> Iterator[Entry]:
     file_names = [name for name, node in nodes.items() if _is_upload(name, node)]
+    owners = {
+        (student.name, student.id)
+        for entry in record.entries
+        if entry.format == "canvas" and entry.source  # The first release guessed its ids.
+        for student in entry.students
+    }
+    readings = read_uploads(file_names, record.gradebook.names, owners)
+    unlikely = strays(readings, record.gradebook.names)
     uploads: dict[str, list[tuple[Upload, Node]]] = defaultdict(list)
     doubtful: dict[str, Entry] = {}
-    for file_name, ways in read_uploads(file_names, names).items():
+    for file_name, ways in readings.items():
         node, first = nodes.pop(file_name), ways[0]
-        if len(ways) == 1:
+        if len(ways) == 1 and file_name not in unlikely:
             uploads[first.user or first.name].append((first, renamed(node, first.file)))
         else:
             name = f"{first.name}_{first.user}"
-            doubtful.setdefault(
-                name, Entry(name, (Student(name),), partial(_refuse, file_name, ways))
-            )
+            entry = Entry(name, (), partial(read_nodes, [node]))
+            doubtful.setdefault(name, entry.refused(name, _doubt(file_name, ways), _aliases(ways)))
     for key, own in uploads.items():
         first = own[0][0]
         if other := next((upload for upload, _ in own if upload.name != first.name), None):
@@ -152,13 +154,24 @@ def _canvas(nodes: Nodes, names: Mapping[str, str]) -> Iterator[Entry]:
         attachments = [int(upload.attachment) for upload, _ in own if upload.attachment]
         stamp = Stamp("site", [min(attachments)]) if attachments else Stamp()
         read = partial(read_nodes, [node for _, node in own])
-        yield Entry(key, (Student(first.name or key, first.user, late=late),), read, stamp)
+        student = Student(first.name or key, first.user, late=late)
+        yield Entry(key, (student,), read, stamp, aliases=_aliases([each for each, _ in own]))
     yield from doubtful.values()
 
 
-def _refuse(file_name: str, ways: list[Upload]) -> NoReturn:
+def _aliases(uploads: list[Upload]) -> tuple[str, ...]:
+    """The two ids stay in a file's name when it is renamed."""
+    return tuple(f"{upload.user}/{upload.attachment}" for upload in uploads)
+
+
+def _doubt(file_name: str, ways: list[Upload]) -> str:
+    if len(ways) == 1:
+        return (
+            f"{file_name} may not be from Canvas, since the other attachment ids are much longer."
+            " Take it out of the export, or add --gradebook FILE."
+        )
     users = " or ".join(way.user for way in ways)
-    raise CommandError(
+    return (
         f"{file_name} could be the file of user {users}. Add --gradebook FILE, or rename the file"
         " so that the user's id and the attachment's are its only numbers between underscores."
     )
@@ -172,12 +185,13 @@ def _moodle(nodes: Nodes) -> Iterator[Entry]:
             files[student].append(renamed(nodes.pop(name), match["file"]))
     for student, own in files.items():
         read = partial(read_nodes, own)
-        yield Entry(student.id or student.name, (student,), read, date_of(own), unmatched=True)
+        key = student.id or student.name
+        yield Entry(key, (student,), read, date_of(own), folder=student, unmatched=True)
 
 
-def _plain(nodes: Nodes) -> Iterator[Entry]:
+def _plain(nodes: Nodes, doubt: list[str], stack: ExitStack) -> Iterator[Entry]:
     stems = {
-        name: Path(name).stem if isinstance(node, File) else name
+        name: stem_of(name, node)
         for name, node in nodes.items()
         if not isinstance(node, File) or name.lower().endswith((".zip", ".ipynb", *OTHER_ARCHIVES))
     }
@@ -186,8 +200,31 @@ def _plain(nodes: Nodes) -> Iterator[Entry]:
         is_alone = counts[stem] == 1
         key = stem if is_alone else name
         flags = () if is_alone else (f"{stem} has several submissions",)
-        own = [nodes.pop(name)]
-        yield Entry(key, (Student(key, key),), partial(read_nodes, own), date_of(own), flags)
+        node = nodes.pop(name)
+        read = partial(read_nodes, [node])
+        entry = Entry(key, (Student(key, key),), read, date_of([node]), flags, aliases=(key,))
+        if name in doubt[:1]:
+            path = "/".join(doubt)
+            why = (
+                f"{path} does not tell who the student is. Give an export that has a folder with"
+                " the student's name at its top, and the files straight in that."
+            )
+            yield entry.refused(path, why, [Path(each).stem for each in doubt])
+        elif len(owners := _owners_within(node, stack)) > 1:
+            why = (
+                f"{name} may hold several students: {', '.join(owners)}. If so, move their folders"
+                " to the top of the export. If not, keep only the one to grade."
+            )
+            yield entry.refused(f"{name}/", why, owners)
+        else:
+            yield entry
+
+
+def _owners_within(node: Node, stack: ExitStack) -> list[str]:
+    try:
+        return [] if isinstance(node, File) else owners_in(children(node, stack))
+    except OSError:  # Reading the submission will say why.
+        return []
 
 
 def _with_file_names(entries: list[Entry]) -> list[Entry]:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from rlgrade.staff.classroom.canvas import Gradebook
 from rlgrade.staff.classroom.entries import Student
 from rlgrade.staff.classroom.outcomes import Outcome, by_student, total
+from rlgrade.staff.classroom.store import concerns
 from rlgrade.staff.classroom.tables import scaled
 from rlgrade.staff.classroom.worksheet import Worksheet, filled_rows
 from rlgrade.text import printable
@@ -56,6 +57,7 @@ def changes_csv(outcomes: list[Outcome]) -> bytes:
         + ["; ".join(move["checks"])]
         for student, outcome in by_student(outcomes, [])
         for move in (outcome.moves if outcome else ())
+        if concerns(move, student.label)
     ]
     return _table(CHANGES_HEADER, rows)
 
@@ -82,7 +84,7 @@ def _to_import(outcomes: list[Outcome]) -> list[tuple[Student, float | None]]:
     return [
         (student, outcome.score if outcome.counts else None)
         for student, outcome in by_student(outcomes, [])
-        if outcome and not outcome.withheld
+        if outcome and not outcome.withheld and student.id not in outcome.overridden
     ]
 
 

@@ -1,6 +1,6 @@
 """Finds the rows of Moodle's worksheet to which each submission belongs."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import replace
 
 from rlgrade.errors import CommandError
@@ -8,21 +8,52 @@ from rlgrade.staff.classroom.entries import Entry, Student
 from rlgrade.staff.classroom.worksheet import Row, Worksheet, words
 
 
-def match_entries(sheet: Worksheet, entries: list[Entry]) -> tuple[list[Entry], list[Student]]:
-    """Give each submission its students from the worksheet. Also return those who have none."""
+def match_entries(sheet: Worksheet, entries: list[Entry]) -> list[Entry]:
+    """Give each submission of an export its students from the worksheet."""
     matched = _matched(sheet, entries)
-    owners = {student.id for entry in matched if not entry.unmatched for student in entry.students}
-    if not owners:
+    if all(entry.unmatched and not entry.is_refused for entry in matched):
         raise CommandError(f"No row of the worksheet matches a submission. {_advice(sheet)}")
-    return matched, [row.student for row in sheet.rows if row.student.id not in owners]
+    return matched
 
 
 def match_kept(sheet: Worksheet, entries: list[Entry]) -> list[Entry]:
-    """Match those entries of the class that no worksheet has named, if this one has room."""
-    settled = [entry for entry in entries if not entry.unmatched]
-    owners = {each.id for entry in settled if entry.format == "moodle" for each in entry.students}
-    free = replace(sheet, rows=[row for row in sheet.rows if row.student.id not in owners])
-    return settled + _matched(free, [entry for entry in entries if entry.unmatched])
+    """Match the class's submissions again, since teams and statuses change."""
+    others = [entry for entry in entries if not _is_folder(entry)]
+    return others + _matched(sheet, list(filter(_is_folder, entries)))
+
+
+def refuse_clashes(held: list[Entry], new: list[Entry]) -> list[Entry]:
+    """Refuse a folder that would take the place of someone else's."""
+    folders = [(old, words(old.folder.name)) for old in held if _is_folder(old)]
+
+    def checked(entry: Entry) -> Entry:
+        name = words(entry.folder.name)
+        for old, old_name in folders:
+            if (old.id == entry.id) == (old_name == name):
+                continue
+            is_shared = not entry.unmatched and not set(old.students).isdisjoint(entry.students)
+            # One id for different people, or one team's name with two ids.
+            if is_shared != (old.id == entry.id):
+                return _refused(
+                    entry,
+                    f"the class has {_folder_name(old)}, which may be someone else's. Add"
+                    " --replace if this folder takes its place.",
+                )
+        return entry
+
+    return [checked(entry) if _is_folder(entry) else entry for entry in new]
+
+
+def _is_folder(entry: Entry) -> bool:
+    return entry.format == "moodle" and not entry.is_refused
+
+
+def _folder_name(entry: Entry) -> str:
+    return "_".join(filter(None, [entry.folder.name, entry.folder.id]))
+
+
+def _refused(entry: Entry, why: str) -> Entry:
+    return replace(entry, unmatched=True).refused(_folder_name(entry), why)
 
 
 def _advice(sheet: Worksheet) -> str:
@@ -43,7 +74,7 @@ def _matched(sheet: Worksheet, entries: list[Entry]) -> list[Entry]:
     folder_ids = {entry.id for entry in entries}
 
     def rows_of(entry: Entry) -> list[Row]:
-        folder = entry.students[0]
+        folder = entry.folder
         # A team's folder bears the group's id, which can be some participant's by chance.
         if members := groups.get(words(folder.name)):
             return members
@@ -59,22 +90,24 @@ def _matched(sheet: Worksheet, entries: list[Entry]) -> list[Entry]:
                 return [row] + [each for each in team if each not in with_folder]
         return [row]
 
-    matched, owners = [], dict[str, Entry]()
-    for entry in entries:
-        folder, rows = entry.students[0], rows_of(entry)
-        for row in rows:
-            is_taken = owners.setdefault(row.student.id, entry) is not entry
-            if is_taken or row.student.group != rows[0].student.group:
-                raise CommandError(
-                    f"The names of two groups or folders read as {folder.name!r}, so their grades"
-                    " cannot be told apart. Rename one in Moodle, and download both files again."
-                )
-        if rows:
-            students = tuple(row.student for row in rows)
+    found = [rows_of(entry) for entry in entries]
+    claims = Counter(row.student.id for rows in found for row in rows)
+    matched = []
+    for entry, rows in zip(entries, found, strict=True):
+        students = tuple(row.student for row in rows)
+        if any(claims[each.id] > 1 or each.group != students[0].group for each in students):
+            why = (
+                f"the names of two groups or folders read as {entry.folder.name!r}, so their grades"
+                " cannot be told apart. Rename one in Moodle, and download both files again."
+            )
+            matched.append(_refused(entry, why))
+        elif rows:
             flags = tuple(dict.fromkeys(row.flag for row in rows if row.flag))
             matched.append(replace(entry, students=students, flags=flags, unmatched=False))
+        elif not entry.unmatched and not any(each.id in by_id for each in entry.students):
+            matched.append(entry)  # Its students have left the course.
         else:  # Without an id, it can fill no one else's row.
-            matched.append(replace(entry, students=(replace(folder, id=""),)))
+            matched.append(replace(entry, students=(Student(entry.folder.name),), unmatched=True))
     return matched
 
 

@@ -3,14 +3,25 @@
 from collections import defaultdict
 from dataclasses import replace
 from itertools import count
+from pathlib import Path
+from typing import NamedTuple
 
 from rlgrade.staff.classroom.entries import Entry, Student
 
 Identity = tuple[str, ...]  # Two rows that share one are the same person's.
 
 
-def merge(held: list[Entry], new: list[Entry], force: bool) -> tuple[list[Entry], list[Entry]]:
-    """Return the class, and the new entries that lost to later ones. With `force`, none loses."""
+class Merged(NamedTuple):
+    entries: list[Entry]  # The class.
+    outdated: list[Student]  # Those whose new entry lost to a later one.
+    undated: list[
+        Student
+    ]  # Those whose new entry was left out, since nothing tells which is later.
+
+
+def merge(held: list[Entry], new: list[Entry], force: bool) -> Merged:
+    """Add the new entries to those that the class holds. With `force`, each new one wins."""
+    held = [old for old in held if not (old.is_refused and _is_settled(old, new))]
     rows: dict[Identity, list[tuple[int, Student]]] = defaultdict(list)
     for index, entry in enumerate(held):
         for student in entry.students:
@@ -32,27 +43,57 @@ def merge(held: list[Entry], new: list[Entry], force: bool) -> tuple[list[Entry]
             for identity in [*identities(entry, student), *nameless]
             for index, old in rows.get(identity, [])
             if held[index].id == entry.id or (held[index].id, identity) not in listed_again
+            if not entry.is_refused or _may_be_misread(held[index])
         ]
 
-    taken, outdated, replaced = [], [], set()
+    taken, outdated, undated, replaced = [], [], [], set()
     for entry in new:
-        students, before = [], []
+        before: dict[Student, list[Entry]] = {}
         for student in entry.students:
             found = earlier_rows(entry, student)
-            if force or not any(_stays(held[index], entry) for index, _ in found):
-                students.append(student)
-                before += [held[index] for index, _ in found]
+            olds = [held[index] for index, _ in found]
+            if not force and any(_stays(old, entry) for old in olds):
+                outdated += [] if entry.fault else [student]
+            elif not force and any(_is_undated(old, entry) for old in olds):
+                undated.append(student)
+            else:
+                before[student] = olds
                 replaced.update(found)
-        if students:
-            taken.append(_succeeding(replace(entry, students=tuple(students)), before))
-        if len(students) < len(entry.students) and not entry.fault:
-            outdated.append(entry)
+        if before:
+            taken.append(_succeeding(replace(entry, students=tuple(before)), before))
 
     kept = []
     for index, entry in enumerate(held):
         if left := tuple(each for each in entry.students if (index, each) not in replaced):
-            kept.append(replace(entry, students=left))
-    return _with_results_names(taken, kept) + kept, outdated
+            kept.append(_with_leavers_flagged(replace(entry, students=left), new))
+    return Merged(_with_results_names(taken, kept) + kept, outdated, undated)
+
+
+def _is_settled(refused: Entry, new: list[Entry]) -> bool:
+    """Tell whether the export has a refused entry anew, or is its folder with the entry removed."""
+    return any(
+        not {entry.id, *entry.aliases}.isdisjoint(refused.aliases)
+        or (entry.source == refused.source and Path(entry.source).is_dir())
+        for entry in new
+    )
+
+
+def _may_be_misread(old: Entry) -> bool:
+    """The first release, which stored no source, took the group team_1 for user 1."""
+    return old.format == "canvas" and not old.source
+
+
+def _with_leavers_flagged(kept: Entry, new: list[Entry]) -> Entry:
+    """Flag those whom Gradescope's export no longer lists under their submission."""
+    if kept.format != "gradescope":
+        return kept
+    for entry in new:
+        if (entry.format, entry.id) == (kept.format, kept.id):
+            listed = {each for student in entry.students for each in identities(entry, student)}
+            if any(listed.isdisjoint(identities(kept, student)) for student in kept.students):
+                flag = f"left the group: this is the grade of {kept.id}, which now lists others"
+                return replace(kept, flags=(flag,))
+    return kept
 
 
 def identities(entry: Entry, student: Student) -> list[Identity]:
@@ -82,6 +123,8 @@ def _stays(old: Entry, new: Entry) -> bool:
         return not old.fault  # Its submissions never change, so the result still holds.
     if is_same_id and (old.digest, old.students) == (new.digest, new.students):
         return False
+    if new.format == "canvas" and old.stamp.clock and not new.stamp.clock:
+        return True  # Typed text or a link takes no upload's place.
     if new.stamp.clock == "disk" and old.source == new.source:
         return False  # The folder itself was edited.
     if old.stamp.clock == new.stamp.clock and old.stamp.time != new.stamp.time:
@@ -89,16 +132,26 @@ def _stays(old: Entry, new: Entry) -> bool:
     return new.digest in old.earlier_digests and old.source != new.source
 
 
-def _succeeding(entry: Entry, before: list[Entry]) -> Entry:
-    """Let an entry take over the history of those that it replaces."""
-    if not before:
-        return entry
-    digests = {digest for old in before for digest in (old.digest, *old.earlier_digests)}
+def _is_undated(old: Entry, new: Entry) -> bool:
+    """A class that was made again from its results has their digests, and no dates."""
+    has_grade = bool(old.digest) and not old.fault and not new.is_refused
+    return has_grade and not old.source and not old.stamp.clock and old.digest != new.digest
+
+
+def _succeeding(entry: Entry, before: dict[Student, list[Entry]]) -> Entry:
+    """Let an entry take over the history of those that it replaces for each of its students."""
+    olds = [old for each in before.values() for old in each]
+    digests = {digest for old in olds for digest in (old.digest, *old.earlier_digests)}
     entry = replace(entry, earlier_digests=tuple(sorted(digests - {"", entry.digest})))
-    for old in before:
+    for old in olds:
         if old.id == entry.id:
             return replace(entry, results=old.results, earlier_results=old.earlier_results)
-    return replace(entry, earlier_results=before[0].results)
+    had = defaultdict(list)
+    for student, each in before.items():
+        if each:
+            had[each[0].results].append(student.label)
+    earlier = {name: who if len(who) < len(before) else [] for name, who in had.items()}
+    return replace(entry, earlier_results=earlier)
 
 
 def _with_results_names(taken: list[Entry], kept: list[Entry]) -> list[Entry]:
@@ -111,6 +164,6 @@ def _with_results_names(taken: list[Entry], kept: list[Entry]) -> list[Entry]:
             name = f"{entry.id}-{next(numbers)}"
         used.add(name.casefold())
         if entry.results and name != entry.results:  # Someone who left its group keeps that file.
-            entry = replace(entry, earlier_results=entry.results)
+            entry = replace(entry, earlier_results={entry.results: []})
         named.append(replace(entry, results=name))
     return named

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from rlgrade.staff.classroom.entries import Entry, Student
-from rlgrade.staff.classroom.store import Stored
+from rlgrade.staff.classroom.store import Move, Stored, concerns
 
 FLAGGED = ("failed hidden", "not run")  # Statuses that staff should look at.
 
@@ -34,10 +34,11 @@ class Outcome:
     names: tuple[str, ...] = ()
     failures: tuple[Failure, ...] = ()
     notes: tuple[str, ...] = ()
-    moves: tuple[dict[str, Any], ...] = ()  # Oldest first.
-    moved: bool = False  # Whether the latest grading made the last of them.
+    moves: tuple[Move, ...] = ()  # Oldest first.
+    moved: int = 0  # How many of them the latest grading made.
     remarks: tuple[str, ...] = ()  # Flags from the grader, and from the review of the class.
     withheld: bool = False  # Whether it has no place in the import file.
+    overridden: tuple[str, ...] = ()  # The ids of students whose grade on the site is to stay.
     # These two can be true only of a result that is kept from an earlier export.
     is_outdated: bool = False  # It comes from other checks or settings.
     has_other_points: bool = False
@@ -61,6 +62,16 @@ class Outcome:
             if names := dict.fromkeys(f.name for f in self.failures if f.status == status):
                 flags.append(f"{status}: {', '.join(names)}")
         return [*flags, *self.remarks, *self.entry.flags]
+
+    @property
+    def latest_moves(self) -> list[tuple[str, Move]]:
+        """The moves of the latest grading, each with the names of those whom it concerns."""
+        labels = [student.label for student in self.entry.students]
+        return [
+            (", ".join(who), move)
+            for move in self.moves[len(self.moves) - self.moved :]
+            if (who := [label for label in labels if concerns(move, label)])
+        ]
 
     @property
     def origin(self) -> str:

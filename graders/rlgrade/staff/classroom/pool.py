@@ -75,7 +75,9 @@ def _submit(pool: futures.Executor, submission: Submission) -> futures.Future[Re
 def _attempt(submission: Submission) -> Report | str:
     try:
         return _grade(submission)
-    except CommandError as error:
-        return error.message
     except Exception as error:  # A bug of the grader's must not stop the rest of the class.
-        return f"{type(error).__name__}: {error}"
+        return fault_in_words(error)
+
+
+def fault_in_words(error: Exception) -> str:
+    return error.message if isinstance(error, CommandError) else f"{type(error).__name__}: {error}"

@@ -29,6 +29,7 @@ class Record:
     settings: dict[str, Any] = field(default_factory=dict)  # Never the secret seed.
     needs_config: bool = False  # Whether the settings had a secret seed, or may have had.
     needs_worksheet: bool = False
+    wrappers: list[str] = field(default_factory=list)  # Folders that exports had around the class.
     gradebook: Gradebook = field(default_factory=Gradebook)
     written: dict[str, list[str]] = field(default_factory=dict)  # Each output's own digests.
 
@@ -62,7 +63,8 @@ def load_record(out: Path) -> Record | None:
 def _entry(stored: dict[str, Any]) -> Entry:
     stored["students"] = tuple(Student(**each) for each in stored["students"])
     stored["stamp"] = Stamp(**stored["stamp"])
-    for key in ("flags", "problems", "earlier_digests"):
+    stored["folder"] = Student(**stored["folder"])
+    for key in ("flags", "aliases", "problems", "earlier_digests"):
         stored[key] = tuple(stored[key])
     return Entry(**stored)
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from rlgrade.staff.classroom.canvas import Gradebook
 from rlgrade.staff.classroom.entries import Entry, Student
 from rlgrade.staff.classroom.outcomes import Outcome
+from rlgrade.staff.classroom.overrides import check_overrides, site_grades
 from rlgrade.staff.classroom.uploads import is_own_name
 from rlgrade.staff.classroom.worksheet import Worksheet
 
@@ -14,31 +15,35 @@ GROUP_NAME = re.compile(r"team|group|gruppe|grupo|[eé]quip|_\d+$", re.IGNORECAS
 
 
 def review(
-    outcomes: list[Outcome], book: Gradebook | None, sheet: Worksheet | None
+    outcomes: list[Outcome], book: Gradebook | None, sheet: Worksheet | None, points: float
 ) -> list[Outcome]:
     """Add the flags that take the whole class to see, and hold back what must not be imported."""
     sharing: dict[tuple[str, ...], list[Entry]] = defaultdict(list)
     for outcome in outcomes:
         for _, mark in _marks(outcome.entry):
             sharing[mark].append(outcome.entry)
-    names_in_sheet = {row.student.id: row.student.name for row in sheet.rows} if sheet else {}
+    in_sheet = {row.student.id for row in sheet.rows} if sheet else set()
+    on_site = site_grades(book, sheet)
     has_site = any(outcome.entry.format in ("canvas", "moodle") for outcome in outcomes)
 
     reviewed = []
     for outcome in outcomes:
         entry = outcome.entry
-        flags = _doubles(entry, sharing) + _group_flags(entry, book)
+        flags = [] if entry.is_refused else _doubles(entry, sharing) + _group_flags(entry, book)
+        flags += _same_group_flags(entry, outcomes, book)
         obstacle = ""
         if book and entry.format == "canvas":
             obstacle = _canvas_obstacle(entry.students[0], book)
         elif sheet and entry.format == "moodle":
-            obstacle = _moodle_obstacle(entry, names_in_sheet)
+            has_row = not entry.unmatched and any(each.id in in_sheet for each in entry.students)
+            obstacle = "" if has_row else "not in the worksheet"
         elif has_site and (book or sheet):
             obstacle = "not in the import file: the site's id for this student is not known"
         if obstacle and not outcome.fault:
             flags.append(obstacle)
         withheld = bool(obstacle) or not has_site
-        reviewed.append(replace(outcome, remarks=(*outcome.remarks, *flags), withheld=withheld))
+        outcome = replace(outcome, remarks=(*outcome.remarks, *flags), withheld=withheld)
+        reviewed.append(check_overrides(outcome, on_site, points))
     return reviewed
 
 
@@ -87,6 +92,23 @@ def _group_flags(entry: Entry, book: Gradebook | None) -> list[str]:
     return []
 
 
+def _same_group_flags(entry: Entry, outcomes: list[Outcome], book: Gradebook | None) -> list[str]:
+    """A Canvas group that resubmits may be exported under another member's id."""
+    student = entry.students[0]
+    if not book or entry.format != "canvas" or not student.id:
+        return []
+    if is_own_name(student.name, book.names.get(student.id, "")):
+        return []
+    return [
+        f"may be the same group as user {twin.id}, whose grade is for another submission"
+        for other in outcomes
+        if (twin := other.entry.students[0]).name == student.name
+        and other.entry.format == "canvas"
+        and twin.id not in (student.id, "")
+        and (entry.is_kept or other.entry.is_kept)  # One export has a group only once.
+    ]
+
+
 def _canvas_obstacle(student: Student, book: Gradebook) -> str:
     if not student.id:
         return "not in the import file: the export gives no user id"
@@ -95,14 +117,3 @@ def _canvas_obstacle(student: Student, book: Gradebook) -> str:
     if student.id in book.excused:
         return "excused in the gradebook, so not in the import file"
     return ""
-
-
-def _moodle_obstacle(entry: Entry, names_in_sheet: dict[str, str]) -> str:
-    """An entry that is kept was matched with another worksheet, so look for it in this one."""
-
-    def is_listed(student: Student) -> bool:
-        name = names_in_sheet.get(student.id)
-        return name is not None and (name == student.name or not name or not student.name)
-
-    has_row = not entry.unmatched and any(map(is_listed, entry.students))
-    return "" if has_row else "not in the worksheet"

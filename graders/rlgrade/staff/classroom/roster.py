@@ -8,7 +8,7 @@ from rlgrade.settings import Settings
 from rlgrade.staff.classroom import store
 from rlgrade.staff.classroom.entries import Entry, Student
 from rlgrade.staff.classroom.exports import Export
-from rlgrade.staff.classroom.matching import match_entries, match_kept
+from rlgrade.staff.classroom.matching import match_entries, match_kept, refuse_clashes
 from rlgrade.staff.classroom.merge import merge
 from rlgrade.staff.classroom.record import Record
 from rlgrade.staff.classroom.summary import say_list
@@ -17,19 +17,24 @@ from rlgrade.staff.classroom.worksheet import Worksheet
 
 def add_export(
     record: Record, export: Export, sheet: Worksheet | None, settings: Settings, force: bool
-) -> None:
+) -> list[Student]:
+    """Return those whose submission was left out, since it may be older than the class's."""
     new = export.entries
+    record.wrappers = sorted({*record.wrappers, *export.wrappers})
     # Rows that came of reading this very export in the wrong format are nobody's.
     misread = (new[0].source, export.mistaken_for)
     held = [entry for entry in record.entries if (entry.source, entry.format) != misread]
     if sheet:
         held = match_kept(sheet, held)
         if export.format == "moodle":
-            new, _ = match_entries(sheet, new)
-    record.entries, outdated = merge(held, [_inspected(each, settings) for each in new], force)
+            new = match_entries(sheet, new)
+    if not force:
+        new = refuse_clashes(held, new)
+    merged = merge(held, [_inspected(each, settings) for each in new], force)
+    record.entries = merged.entries
     say_list(
-        "Skipped, as the class has a later submission (--replace takes these instead):",
-        [entry.label for entry in outdated],
+        "Skipped, as the class has a later submission or this has no upload (--replace takes it):",
+        [student.label for student in merged.outdated],
     )
 
     if sheet:
@@ -44,11 +49,14 @@ def add_export(
     }
     by_id = {student.id: student for student in [*record.absent, *enrolled]}
     record.absent = [student for student in by_id.values() if student.id not in present]
+    return merged.undated
 
 
 def _inspected(entry: Entry, settings: Settings) -> Entry:
     """Read an entry's files once, for their digest. One that cannot be read gets no grade."""
     assert entry.read
+    if entry.is_refused:
+        return entry
     try:
         submission = entry.read()
     except CommandError as error:

@@ -14,7 +14,7 @@ from rlgrade.settings import Settings
 from rlgrade.staff.classroom import store
 from rlgrade.staff.classroom.entries import Entry
 from rlgrade.staff.classroom.outcomes import Outcome, outcome_of
-from rlgrade.staff.classroom.pool import grade_all
+from rlgrade.staff.classroom.pool import fault_in_words, grade_all
 from rlgrade.staff.grader import Grader
 from rlgrade.submission import Submission
 from rlgrade.text import printable
@@ -71,6 +71,16 @@ class _Run:
         self.outcomes[entry.results] = outcome_of(entry, stored)
         return True
 
+    def warm_up(self, pending: list[Entry]) -> bool:
+        """Start the grader. If it fails, that is its fault for all who are waiting."""
+        try:
+            self.grader.warm_up()
+        except Exception as error:
+            for entry in pending:
+                self.fail(entry, fault_in_words(error))
+            return False
+        return True
+
     def read(self, entries: list[Entry]) -> Iterator[tuple[Entry, Submission]]:
         """Read submissions one at a time. One that cannot be read gets no grade."""
         for entry in entries:
@@ -83,11 +93,10 @@ class _Run:
                 yield replace(entry, digest=store.digest_of(submission)), submission
 
     def save(self, entry: Entry, report: Report) -> None:
-        old = self.stored(entry.results)
-        if not old and entry.earlier_results:
-            old = self.stored(entry.earlier_results)
+        names = {entry.results: []} if self.stored(entry.results) else entry.earlier_results
+        earlier = [(old, who) for name, who in names.items() if (old := self.stored(name))]
         path = store.results_path(self.out, entry.results)
-        stored = store.save(path, report, self.inputs(entry), old)
+        stored = store.save(path, report, self.inputs(entry), earlier)
         self.outcomes[entry.results] = outcome_of(entry, stored)
 
 
@@ -107,8 +116,7 @@ def grade_entries(
         else:
             pending.append(entry)
     click.echo(f"{done} already graded, {len(pending)} to grade.")
-    if pending:
-        grader.warm_up()
+    if pending and run.warm_up(pending):
         click.echo(grader.confinement)
         graded = grade_all(partial(grader.grade, lanes=1), run.read(pending), jobs)
         with click.progressbar(

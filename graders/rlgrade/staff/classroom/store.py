@@ -21,6 +21,7 @@ FORMAT = 1
 RESULT = re.compile(rb'"extra_data": {\s*"format": ')  # In a result of any format, even if edited.
 Stored = dict[str, Any]  # The contents of a results file.
 Inputs = dict[str, Any]  # All that a result depends on.
+Move = dict[str, Any]  # One change of a score.
 
 
 class Damaged(Exception):
@@ -85,26 +86,42 @@ def set_aside(path: Path) -> Path:
     return path.rename(aside)
 
 
-def save(path: Path, report: Report, inputs: Inputs, old: Stored | None) -> Stored:
-    """Replace `old`. The record of a moved score goes into the same file, so no kill parts them."""
+def save(
+    path: Path, report: Report, inputs: Inputs, earlier: list[tuple[Stored, list[str]]]
+) -> Stored:
+    """Replace the `earlier` results, each given with the students who had it, unless all did.
+
+    The record of a moved score goes into the same file, so no kill parts them.
+    """
     stored = results_json(report, inputs["settings"]["visibility"])
-    moves = old["extra_data"]["moves"] if old else []
-    moved = old is not None and old["score"] != stored["score"]
-    if old and moved:
-        move = {
-            "when": datetime.now().astimezone().isoformat(" ", "seconds"),
-            "before": old["score"],
-            "after": stored["score"],
-            "why": "; ".join(_reasons(old["extra_data"]["inputs"], inputs)),
-            "checks": list(_moved_checks(old, stored)),
-        }
-        moves = [*moves, move]
-    stored["extra_data"] = {"format": FORMAT, "inputs": inputs, "moved": moved, "moves": moves}
+    past, latest = [], []
+    for old, who in earlier:
+        past += [_only_for(who, move) for move in old["extra_data"]["moves"]]
+        if old["score"] != stored["score"]:
+            move = {
+                "when": datetime.now().astimezone().isoformat(" ", "seconds"),
+                "before": old["score"],
+                "after": stored["score"],
+                "why": "; ".join(_reasons(old["extra_data"]["inputs"], inputs)),
+                "checks": list(_moved_checks(old, stored)),
+            }
+            latest.append(_only_for(who, move))
+    stored["extra_data"] = {"format": FORMAT, "inputs": inputs}
+    stored["extra_data"] |= {"moved": len(latest), "moves": past + latest}
     stored["extra_data"]["flags"] = report.flags
     stored["extra_data"]["checksum"] = _checksum(stored)
     with replacing(path) as file:
         file.write(json.dumps(stored, indent=1).encode())
     return stored
+
+
+def concerns(move: Move, label: str) -> bool:
+    """Tell whether a move was this student's. A group's members may have had different scores."""
+    return label in move.get("who", [label])
+
+
+def _only_for(who: list[str], move: Move) -> Move:
+    return move | {"who": [label for label in who if concerns(move, label)]} if who else move
 
 
 def _checksum(stored: Stored) -> str:

@@ -13,9 +13,10 @@ from rlgrade.submission import Submission, assemble, refusal
 
 # A folder on disk, a folder in a zip (its files, by their paths within it), or a file.
 Node = Path | list[File] | File
+Nodes = dict[str, Node]  # By name.
 
 
-def children(node: Node, stack: ExitStack) -> dict[str, Node]:
+def children(node: Node, stack: ExitStack) -> Nodes:
     """List what a folder or a zip on disk holds, by name. A zip stays open with `stack`."""
     if isinstance(node, Path):
         paths = [path for path in sorted(node.iterdir()) if not is_litter(path.name)]
@@ -26,7 +27,7 @@ def children(node: Node, stack: ExitStack) -> dict[str, Node]:
             node = list(zip_members(stack.enter_context(zipfile.ZipFile(str(node.disk)))))
         except (zipfile.BadZipFile, NotImplementedError, ValueError):
             raise CommandError(f"{node} is not a zip, or is damaged. Download it again.") from None
-    files: dict[str, Node] = {}
+    files: Nodes = {}
     folders = defaultdict(list)
     for file in node:
         if file.folder:
@@ -41,8 +42,7 @@ def renamed(node: Node, name: str | None) -> Node:
     return replace(node, path=(name,)) if name and isinstance(node, File) else node
 
 
-def date_of(nodes: list[Node]) -> Stamp:
-    """Return the date of a submission's newest file."""
+def files_in(nodes: list[Node]) -> list[File]:
     files: list[File] = []
     for node in nodes:
         if isinstance(node, Path):
@@ -50,7 +50,12 @@ def date_of(nodes: list[Node]) -> Stamp:
                 files += list_folder(node)
         else:
             files += [node] if isinstance(node, File) else node
-    if not files:
+    return files
+
+
+def date_of(nodes: list[Node]) -> Stamp:
+    """Return the date of a submission's newest file."""
+    if not (files := files_in(nodes)):
         return Stamp()
     newest = max(files, key=lambda file: file.modified)
     return Stamp("disk" if newest.disk else "zip", list(newest.modified))

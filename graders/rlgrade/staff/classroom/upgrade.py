@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
 from rlgrade import outputs
@@ -31,7 +32,6 @@ Row = dict[str, str]
 Scores = dict[str, float | None]  # By the student's id.
 
 COLUMNS = {*GRADES_HEADER, "notes", "results"}  # Of grades.csv, besides one for each part.
-BACKUP = "grades-before-upgrade.csv"  # Words that were typed into a cell cannot be told from ours.
 NO_NAME = "no name is stored for this result: run its export again"
 MISREAD = "its user id may be part of a group's name: run its export again"
 
@@ -79,11 +79,19 @@ def upgrade(out: Path, headings: Mapping[str, str]) -> Record:
     for name, is_own in are_own.items():
         if is_own:
             record.written[name] = [outputs.digest((out / name).read_bytes())]
-    if are_own["grades.csv"] and not (out / BACKUP).exists():
-        with outputs.replacing(out / BACKUP) as file:
-            file.write((out / "grades.csv").read_bytes())
+            _back_up(out / name)
     save_record(out, record)
     return record
+
+
+def _back_up(path: Path) -> None:
+    """Copy an output, since words that were typed into it cannot be told from ours."""
+    data, stem, numbers = path.read_bytes(), f"{path.stem}-before-upgrade", count(2)
+    copy = path.with_stem(stem)
+    while copy.exists() and copy.read_bytes() != data:
+        copy = path.with_stem(f"{stem}-{next(numbers)}")
+    with outputs.replacing(copy) as file:
+        file.write(data)
 
 
 def _grade_rows(path: Path) -> list[Row]:
@@ -112,6 +120,9 @@ def _entry(out: Path, name: str, rows: list[Row], stored: store.Stored | None) -
         return replace(entry, students=(Student(name),), flags=(NO_NAME,))
     row, first = rows[0], entry.students[0]
     entry = replace(entry, format=_format(out, name, first))
+    if entry.format == "moodle":
+        is_team = first.group and (len(rows) > 1 or first.id != name)
+        entry = replace(entry, folder=Student(first.group if is_team else first.name, name))
     if not row["results"]:
         return replace(entry, fault=row["flags"].removeprefix("not graded: ") or "it has no result")
     notes = as_text(" ".join(stored["output"].splitlines())) if stored else ""
