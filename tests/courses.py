@@ -39,6 +39,11 @@ Student,ID,SIS Login ID,Section,Homework 1 (555),Homework 2 (556),Current Score
 """
 
 
+def moodle_export(**folders):
+    """Make an export from Name_id=source."""
+    return {f"{name}_assignsubmission_file/envs.py": code for name, code in folders.items()}
+
+
 class Course:
     """An export, a settings file and an output folder."""
 
@@ -63,6 +68,12 @@ class Course:
     def save(self, name, text):
         """Save a file beside the export, and return its path."""
         return write(self.export.parent, {name: text.encode()}) / name
+
+    def worksheet(self, *rows):
+        """Return the option for a worksheet, from rows of "id,name,group,status,grade"."""
+        lines = "".join(f"Participant {row},8\n" for row in rows)
+        header = "Identifier,Full name,Group,Status,Grade,Maximum grade\n"
+        return "--worksheet", self.save("sheet.csv", header + lines)
 
     def arguments(self, *more):
         more += () if sys.platform == "linux" else ("--no-sandbox",)

@@ -222,3 +222,37 @@ def test_second_run_is_kept_out_until_the_first_is_killed(course):
             first.kill()
     course.run()
     assert course.grades("score") == {"one": ("8",), "two": ("8",)}
+
+
+def test_members_of_a_new_group_each_have_their_own_move_and_skip(course):
+    first = gradescope(submission_1=(UNKNOWN, "ann", "bob"), submission_2=(BROKEN, "cy"))
+    course.download(first)
+    course.run()
+    course.download(gradescope(submission_5=(RIGHT, "bob", "cy")), "late.zip")
+    output = course.run()
+    assert "  bob: 5 → 8" in output and "  cy: 0 → 8" in output
+    changes = read_csv(course.out / "changes.csv")
+    assert [(row["name"], row["before"]) for row in changes] == [("bob", "5"), ("cy", "0")]
+    course.download(first)
+    assert "takes it):\n  bob\n  cy\n" in course.run()
+
+
+def test_text_entry_on_canvas_does_not_replace_an_upload(course):
+    course.download({"a_101_9001_envs.py": RIGHT})
+    course.run()
+    course.download({"a_101_text.html": b"Sorry"}, "late.zip")
+    assert "has no upload" in course.run() and course.canvas() == {"101": "8"}
+
+
+def test_class_that_lost_its_record_takes_other_files_only_on_request(course):
+    course.download({"a_101_9005_envs.py": RIGHT}, "late.zip")
+    course.run()
+    (course.out / "class.json").unlink()
+    course.download({"a_101_9001_envs.py": UNKNOWN})
+    config, course.config = course.config, None
+    output = course.run(code=2)
+    assert "with --config" in output and "seed" not in output
+    course.config = config
+    assert "add --replace" in course.run(code=2) and course.canvas() == {"101": "8"}
+    course.run("--replace")
+    assert course.canvas() == {"101": "5"}

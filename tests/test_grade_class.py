@@ -225,3 +225,15 @@ def test_threads_grade_the_class_where_there_is_no_fork(course, monkeypatch):
     course.hand_in(one=RIGHT, two=b"", three=RIGHT)
     assert CliRunner().invoke(grade_class, course.arguments("--jobs", 2)).exit_code == 0
     assert course.grades("score") == {"one": ("8",), "two": ("0",), "three": ("8",)}
+
+
+def test_fault_at_the_graders_start_blanks_those_who_were_to_be_graded(course, monkeypatch):
+    course.download({"a_101_9001_envs.py": UNKNOWN, "b_102_9002_envs.py": RIGHT})
+    course.run()
+    course.download({"a_101_9005_envs.py": RIGHT}, "late.zip")
+    monkeypatch.setattr(Grader, "warm_up", lambda _: raise_fault())
+    result = CliRunner().invoke(grade_class, course.arguments())
+    assert result.exit_code == 2 and "The key is gone." in result.output
+    assert course.grades("score")["a"] == ("",) and course.canvas() == {"102": "8"}
+    course.run()
+    assert course.canvas() == {"101": "8", "102": "8"}

@@ -3,7 +3,7 @@
 import pytest
 
 from classes import METADATA, WORKSHEET, read_csv, write, zipped
-from courses import BROKEN, GRADEBOOK, RIGHT, UNKNOWN, Course
+from courses import BROKEN, GRADEBOOK, RIGHT, UNKNOWN, Course, moodle_export
 from rlgrade.errors import CommandError
 from rlgrade.staff.classroom.canvas import read_gradebook
 from rlgrade.staff.classroom.uploads import read_uploads
@@ -53,6 +53,8 @@ def test_canvas_name_with_two_readings_is_refused_until_the_gradebook_tells(cour
         (["onestudent_101_9001_2026_hw.zip"], {}, ["101", "9001"]),
         (["team_1_103_9003_hw.zip"], NAMES, ["1", "103"]),
         (["team_1_2_103_9003_envs.py"], {}, ["1", "2", "103"]),
+        (["team_101_105_9003_envs.py"], NAMES, ["101", "105"]),
+        (["team_01_103_9003_envs.py"], {}, ["103"]),
         (["team_1_103_text.html"], {}, ["1", "103"]),
     ],
 )
@@ -228,3 +230,157 @@ def test_gradescope_id_in_two_submissions_is_flagged_in_both(course):
         grades = course.grades("score", "flags")
         assert grades["Student One"] == ("8", "doubled id: 0012 is also in submission_202")
         assert grades["Student Three"] == ("5", "doubled id: 0012 is also in submission_201")
+
+
+@pytest.mark.parametrize(
+    "files, scores",
+    [
+        (["cs234/bob/envs.py"], {"bob": "8"}),
+        (["late/bob/envs.py"], {"bob": "8"}),
+        (["cs234/cy/envs.py"], {"cy": "8"}),
+        (["cy/code/envs.py", "cy/writeup/a.pdf"], {"cy": "8"}),
+        (["late/cy/envs.py", "late/di/envs.py"], {"cy": "8", "di": "8"}),
+        (["cy_2026_10_hw.zip"], {"cy_2026_10_hw": "8"}),
+    ],
+)
+def test_plain_latecomer_is_found_at_the_level_of_the_class(course, files, scores):
+    course.download({"cs234/ann/envs.py": UNKNOWN, "cs234/bob/envs.py": UNKNOWN})
+    course.run()
+    late = {name: zipped({"envs.py": RIGHT}) if ".zip" in name else RIGHT for name in files}
+    course.download(late, "late.zip")
+    course.run()
+    expected = {"ann": "5", "bob": "5"} | scores
+    assert course.grades("score") == {name: (score,) for name, score in expected.items()}
+
+
+def test_lone_submission_with_two_possible_names_is_refused_until_it_has_one(course):
+    for name in ("cy", "di"):
+        course.download({f"late/{name}/envs.py": RIGHT}, f"{name}.zip")
+        assert f"late/{name} does not tell who the student is" in course.run(code=2)
+    course.download({"cy/envs.py": RIGHT})
+    course.run(code=2)
+    assert course.grades("id", "score") == {"cy": ("cy", "8"), "late/di": ("", "")}
+
+
+def test_folder_of_a_section_is_refused_and_one_students_folders_are_not(course):
+    names = ["sec2/cy/envs.py", "sec2/di/src/envs.py", "ann/mine/envs.py", "ann/old/envs.py"]
+    write(course.export, dict.fromkeys(names, RIGHT))
+    assert "sec2 may hold several students: cy, di" in course.run(code=2)
+    assert course.grades("score") == {"ann": ("8",), "sec2/": ("",)}
+    course.export /= "sec2"
+    course.run()
+    assert course.grades("score") == dict.fromkeys(["ann", "cy", "di"], ("8",))
+
+
+def test_number_in_a_groups_name_is_not_taken_for_an_enrolled_user(course):
+    course.download({"team_101_105_9003_envs.py": RIGHT})
+    book = course.save("book.csv", GRADEBOOK)
+    assert "user 101 or 105" in course.run("--gradebook", book, code=2)
+    assert course.canvas() == {}
+
+
+def test_stray_files_in_a_canvas_export_are_no_users(course):
+    names = ["a_101_9001_envs.py", "notes_2026_01_05.txt", "hw_1_2_solution.py"]
+    write(course.export, dict.fromkeys(names, RIGHT))
+    output = course.run(code=2)
+    assert "hw_1_2_solution.py may not be from Canvas" in output and "  notes_2026_01" in output
+    assert course.canvas() == {"101": "8"}
+    (course.export / "hw_1_2_solution.py").unlink()
+    course.run()
+    assert list(course.grades()) == ["a"]
+
+
+def test_owner_that_the_class_knows_settles_a_canvas_name(course):
+    course.download({"ann_101_9001_envs.py": UNKNOWN})
+    course.run()
+    course.download({"ann_101_9005_2026_hw.zip": zipped({"envs.py": RIGHT})}, "late.zip")
+    course.run()
+    assert course.grades("id", "score") == {"ann": ("101", "8")}
+
+
+def test_renamed_canvas_file_takes_the_place_of_its_refusal(course):
+    course.download({"team_1_103_9003_envs.py": RIGHT})
+    course.run(code=2)
+    course.download({"team1_103_9003_envs.py": RIGHT}, "renamed.zip")
+    course.run()
+    assert course.grades("id", "score") == {"team1": ("103", "8")}
+
+
+def test_canvas_group_that_resubmits_under_another_id_is_flagged(course):
+    course.download({"rockets_105_9003_envs.py": UNKNOWN})
+    course.run()
+    course.download({"rockets_106_9007_envs.py": RIGHT}, "late.zip")
+    output = course.run()
+    assert all(f"may be the same group as user {user}" in output for user in (105, 106))
+
+
+def test_same_column_with_its_points_keeps_the_gradebook(course):
+    course.download({"onestudent_101_9001_envs.py": RIGHT, "fourstudent_104_9004_envs.py": RIGHT})
+    course.run("--column", "Homework 1", "--gradebook", course.save("book.csv", GRADEBOOK))
+    course.run("--column", "Homework 1", "--column-points", 20)
+    assert read_csv(course.out / "canvas.csv")[1:] == [
+        {"Student": "onestudent", "ID": "101", "Section": "", "Homework 1 (555)": "20"}
+    ]
+
+
+def test_column_goes_by_its_title_first_and_must_be_one_that_canvas_reads(course):
+    course.download({"onestudent_101_9001_envs.py": RIGHT})
+    book = course.save("book.csv", GRADEBOOK.replace("Homework 1", "HW (556)"))
+    assert "column HW (556) (555)" in course.run("--column", "HW (556)", "--gradebook", book)
+    assert course.canvas() == {"101": "10"}
+    assert "ignores" in course.run("--column", "Final Score HW", "--column-points", 8, code=2)
+
+
+def test_kept_moodle_rows_follow_the_new_worksheet(course):
+    course.download(moodle_export(Red_7=RIGHT, Blue_8=UNKNOWN))
+    course.run(*course.worksheet("1,P,Red,Draft,", "2,Q,Red,Draft,", "3,R,Blue,,"))
+    course.download(moodle_export(Green_9=RIGHT), "late.zip")
+    rows = ["1,P,Red,Submitted - 2 days late,8.00", "2,Q,Blue,,8.00", "3,R,Blue,,5.00"]
+    course.run(*course.worksheet(*rows, "4,S,Green,,", "5,T,Red,,"))
+    assert course.moodle() == ["8.00", "5.00", "5.00", "8.00", "8.00"]
+    assert course.grades("late", "flags")["P"] == ("2 days late", "kept: from class.zip")
+
+
+def test_moodle_groups_of_one_name_cost_only_their_own_grades(course):
+    course.download(moodle_export(Team_7=RIGHT, Team_8=UNKNOWN, Other_9=RIGHT))
+    output = course.run(*course.worksheet("1,P,Team,,", "2,Q,Team,,", "3,R,Other,,"), code=2)
+    assert "Team_7: not graded" in output and "cannot be told apart" in output
+    assert course.moodle() == ["", "", "8.00"]
+    course.download(moodle_export(Team_7=RIGHT, Renamed_8=UNKNOWN))
+    course.run(*course.worksheet("1,P,Team,,", "2,Q,Renamed,,", "3,R,Other,,"))
+    assert course.moodle() == ["8.00", "5.00", "8.00"]
+
+
+def test_later_moodle_group_of_the_same_name_replaces_only_on_request(course):
+    sheet = course.worksheet("1,P,Team,,")
+    course.download(moodle_export(Team_7=RIGHT))
+    course.run(*sheet)
+    course.download(moodle_export(Team_8=UNKNOWN), "late.zip")
+    assert "the class has Team_7" in course.run(*sheet, code=2) and course.moodle() == ["8.00"]
+    course.run(*sheet, "--replace")
+    assert course.grades("score") == {"P": ("5",)}
+
+
+def test_moodle_id_under_another_name_takes_nobodys_row(course):
+    for name, source, code in [("Ann_1", RIGHT, 0), ("Bob_1", UNKNOWN, 2), ("Ann_1", RIGHT, 2)]:
+        course.download(moodle_export(**{name: source}), f"{name}.zip")
+        course.run(code=code)
+    assert course.grades("id", "score") == {"Ann": ("1", "8"), "Bob_1": ("", "")}
+
+
+def test_grade_set_in_moodle_stays_for_a_kept_row_and_is_flagged_for_any(course):
+    course.download(moodle_export(Ann_1=UNKNOWN))
+    course.run()
+    course.download(moodle_export(Bob_2=RIGHT), "late.zip")
+    output = course.run(*course.worksheet("1,Ann,,,7.50", "2,Bob,,,0.00"))
+    assert course.moodle() == ["7.50", "8.00"]
+    assert "7.50 for Ann, which stays" in output and "0.00 for Bob, which is replaced" in output
+
+
+def test_grade_set_in_canvas_stays_for_a_kept_row(course):
+    course.download({"onestudent_101_9001_envs.py": UNKNOWN})
+    course.run()
+    course.download({"twostudent_102_9002_envs.py": RIGHT}, "late.zip")
+    book = course.save("book.csv", GRADEBOOK.replace("one,A,", "one,A,9.50"))
+    assert "9.50 for onestudent" in course.run("--column", "Homework 1", "--gradebook", book)
+    assert course.canvas() == {"102": "10"}

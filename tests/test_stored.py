@@ -111,3 +111,23 @@ def test_first_releases_result_with_no_row_is_listed_without_an_id(tmp_path):
         "onestudent": ("101", "8"),
     }
     assert course.canvas() == {"101": "8"}
+
+
+@pytest.mark.parametrize(
+    "name, old, new",
+    [("report.html", b"</h1>", b"</h1>Mine"), ("changes.csv", b"changed", b"changed: mine")],
+)
+def test_words_typed_into_the_first_releases_files_are_kept_in_a_copy(tmp_path, name, old, new):
+    course = stored_course(tmp_path, "canvas")
+    edited = (course.out / name).read_bytes().replace(old, new)
+    (course.out / name).write_bytes(edited)
+    course.download({"fourstudent_104_9004_envs.py": RIGHT})
+    course.run("--column-points", 8, "--drop", "team")
+    assert new in edited == (course.out / name.replace(".", "-before-upgrade.")).read_bytes()
+
+
+def test_older_export_does_not_undo_the_first_releases_resubmission(tmp_path):
+    course = stored_course(tmp_path, "canvas")
+    course.download({"onestudent_101_9000_envs.py": UNKNOWN})
+    assert "add --replace" in course.run("--column-points", 8, "--drop", "team", code=2)
+    assert course.canvas() == {"101": "8", "102": "5"}

@@ -11,6 +11,7 @@ from rlgrade.staff.classroom import gradebooks, sites, store
 from rlgrade.staff.classroom.canvas import Gradebook, choose_gradebook
 from rlgrade.staff.classroom.exports import FORMATS, open_export
 from rlgrade.staff.classroom.outcomes import total
+from rlgrade.staff.classroom.overrides import check_overrides
 from rlgrade.staff.classroom.record import (
     Record,
     check_outputs,
@@ -147,7 +148,7 @@ def grade_class(
                     f"{error}. Fix that and run the same command to go on."
                 ) from None
         record.entries = [outcome.entry for outcome in outcomes]
-        outcomes = review(outcomes, book, sheet, points)
+        outcomes = check_overrides(review(outcomes, book, sheet), record, sheet, points)
         title = export_path.resolve().name
         files = {
             "grades.csv": gradebooks.grades_csv(outcomes, record.absent, settings.points),

@@ -1,6 +1,6 @@
 """Who handed in what."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from rlgrade.submission import Submission
@@ -20,6 +20,11 @@ class Student:
     @property
     def label(self) -> str:
         return self.name or self.id
+
+    @property
+    def folder_name(self) -> str:
+        """As on Moodle, such as Ann_301."""
+        return "_".join(filter(None, [self.name, self.id]))
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +46,7 @@ class Entry:
     flags: tuple[str, ...] = ()  # What staff should look at in the export.
     fault: str = ""  # Why it gets no grade.
     is_refused: bool = False  # Whose it is cannot be told, so it has a row of its own with no id.
-    aliases: tuple[str, ...] = ()  # By these a later export's entry is known to settle a refusal.
+    aliases: tuple[str, ...] = ()  # What marks it out even after it was renamed or moved.
     folder: Student = Student()  # The name and the id of a Moodle folder.
     unmatched: bool = False  # A Moodle folder whose id may be a group's: no worksheet has told.
     format: str = ""
@@ -65,9 +70,8 @@ class Entry:
     def is_kept(self) -> bool:
         return self.read is None
 
-    def refused(self, name: str, why: str, aliases: Iterable[str] = ()) -> "Entry":
-        """Return it as nobody's, listed under `name`."""
-        known_as = (self.id, *self.aliases, *aliases)
+    def refused(self, name: str, why: str, aliases: tuple[str, ...]) -> "Entry":
+        """Return it as nobody's, listed under `name` until an entry has one of its `aliases`."""
         return replace(
-            self, students=(Student(name),), fault=why, is_refused=True, aliases=known_as, flags=()
+            self, students=(Student(name),), fault=why, is_refused=True, aliases=aliases, flags=()
         )

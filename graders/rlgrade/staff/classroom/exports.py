@@ -186,7 +186,10 @@ def _moodle(nodes: Nodes) -> Iterator[Entry]:
     for student, own in files.items():
         read = partial(read_nodes, own)
         key = student.id or student.name
-        yield Entry(key, (student,), read, date_of(own), folder=student, unmatched=True)
+        aliases = (key, student.folder_name)
+        yield Entry(
+            key, (student,), read, date_of(own), aliases=aliases, folder=student, unmatched=True
+        )
 
 
 def _plain(nodes: Nodes, doubt: list[str], stack: ExitStack) -> Iterator[Entry]:
@@ -209,13 +212,13 @@ def _plain(nodes: Nodes, doubt: list[str], stack: ExitStack) -> Iterator[Entry]:
                 f"{path} does not tell who the student is. Give an export that has a folder with"
                 " the student's name at its top, and the files straight in that."
             )
-            yield entry.refused(path, why, [Path(each).stem for each in doubt])
+            yield entry.refused(path, why, tuple(Path(each).stem for each in doubt))
         elif len(owners := _owners_within(node, stack)) > 1:
             why = (
                 f"{name} may hold several students: {', '.join(owners)}. If so, move their folders"
                 " to the top of the export. If not, keep only the one to grade."
             )
-            yield entry.refused(f"{name}/", why, owners)
+            yield entry.refused(f"{name}/", why, (key, *owners))
         else:
             yield entry
 

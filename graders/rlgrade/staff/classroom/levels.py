@@ -5,6 +5,7 @@ with a folder of their own. The names that the class knows decide, and then the 
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable, Collection
 from contextlib import ExitStack
 from pathlib import Path
@@ -13,6 +14,7 @@ from typing import NamedTuple
 from rlgrade.archives import File
 from rlgrade.errors import CommandError
 from rlgrade.filenames import is_zip, module_of, without_prefix
+from rlgrade.layout import PARTS
 from rlgrade.staff.classroom.tree import Node, Nodes, children, files_in
 
 MAX_WRAPPERS = 10  # Folders around the export.
@@ -41,15 +43,19 @@ def find_level(
     path: list[str] = []
     levels = [top]
     while len(path) < MAX_WRAPPERS and not _has_own_code(nodes := levels[-1]):
-        inner, works = boxes(nodes), _works(nodes)
-        is_class = len(owners_in(nodes)) > 1 if path else len(inner) > 1
-        if is_class or is_site(nodes) or any(stem_of(n, nodes[n]) in students for n in inner):
+        inner = boxes(nodes)
+        is_known = any(stem_of(name, nodes[name]) in students for name in inner)
+        if is_known or is_site(nodes) or (len(inner) > 1 and not path):
             return Level(nodes, path, [])
-        if len(ways := works or inner) != 1:
+        ways = [name for name in inner if _parts_in(nodes[name])] or inner
+        named = _named(nodes, ways)
+        if len(named) > 1:
+            return Level(nodes, path, [])
+        if not named and len(ways) != 1:
             break
-        path.append(ways[0])
+        path.append(next(iter(named.values() or ways)))
         try:
-            levels.append(_inside(nodes[ways[0]], stack))
+            levels.append(_inside(nodes[path[-1]], stack))
         except CommandError:  # The only student's zip is damaged.
             break
 
@@ -67,9 +73,13 @@ def find_level(
 
 
 def owners_in(nodes: Nodes) -> list[str]:
-    """List the folders and zips that look like students' submissions."""
-    stems = [] if _has_own_code(nodes) else [stem_of(name, nodes[name]) for name in _works(nodes)]
-    return [stem for stem in stems if not NOBODY.fullmatch(stem)]
+    """List the folders and zips that hold the same part, as those of several students would."""
+    if _has_own_code(nodes):
+        return []
+    parts = {name: _parts_in(nodes[name]) for name in boxes(nodes)}
+    counts = Counter(part for each in parts.values() for part in each)
+    shared = [name for name in parts if any(counts[part] > 1 for part in parts[name])]
+    return list(_named(nodes, shared))
 
 
 def boxes(nodes: Nodes) -> list[str]:
@@ -85,12 +95,16 @@ def _has_own_code(nodes: Nodes) -> bool:
     return any(module_of(name) and without_prefix(name) == name for name in nodes)
 
 
-def _works(nodes: Nodes) -> list[str]:
-    return [
-        name
-        for name in boxes(nodes)
-        if any(module_of(file.name) or is_zip(file.name) for file in files_in([nodes[name]]))
-    ]
+def _named(nodes: Nodes, among: list[str]) -> dict[str, str]:
+    """Return those that could bear a student's name, by that name."""
+    by_stem = {stem_of(name, nodes[name]): name for name in among}
+    return {stem: name for stem, name in by_stem.items() if not NOBODY.fullmatch(stem)}
+
+
+def _parts_in(node: Node) -> set[str]:
+    """Return the parts that it has a file for. A zip may hold any."""
+    names = [file.name for file in files_in([node])]
+    return {part for part in PARTS if any(is_zip(n) or module_of(n) == part for n in names)}
 
 
 def _inside(node: Node, stack: ExitStack) -> Nodes:

@@ -24,36 +24,32 @@ def match_kept(sheet: Worksheet, entries: list[Entry]) -> list[Entry]:
 
 def refuse_clashes(held: list[Entry], new: list[Entry]) -> list[Entry]:
     """Refuse a folder that would take the place of someone else's."""
-    folders = [(old, words(old.folder.name)) for old in held if _is_folder(old)]
+    folders = list(filter(_is_folder, held))
 
     def checked(entry: Entry) -> Entry:
-        name = words(entry.folder.name)
-        for old, old_name in folders:
-            if (old.id == entry.id) == (old_name == name):
-                continue
-            is_shared = not entry.unmatched and not set(old.students).isdisjoint(entry.students)
-            # One id for different people, or one team's name with two ids.
-            if is_shared != (old.id == entry.id):
-                return _refused(
-                    entry,
-                    f"the class has {_folder_name(old)}, which may be someone else's. Add"
-                    " --replace if this folder takes its place.",
+        for old in folders:
+            if _is_folder(entry) and _clash(old, entry):
+                name = entry.folder.folder_name
+                why = (
+                    f"the class has {old.folder.folder_name}, which may be someone else's. Add"
+                    " --replace if this folder takes its place."
                 )
+                return entry.refused(name, why, (name,))
         return entry
 
-    return [checked(entry) if _is_folder(entry) else entry for entry in new]
+    return list(map(checked, new))
+
+
+def _clash(old: Entry, new: Entry) -> bool:
+    """Tell whether two folders have one id for different people, or one team's name and two ids."""
+    share_rows = not new.unmatched and any(each in old.students for each in new.students)
+    if old.id == new.id:
+        return not share_rows and words(old.folder.name) != words(new.folder.name)
+    return share_rows and words(old.folder.name) == words(new.folder.name)
 
 
 def _is_folder(entry: Entry) -> bool:
     return entry.format == "moodle" and not entry.is_refused
-
-
-def _folder_name(entry: Entry) -> str:
-    return "_".join(filter(None, [entry.folder.name, entry.folder.id]))
-
-
-def _refused(entry: Entry, why: str) -> Entry:
-    return replace(entry, unmatched=True).refused(_folder_name(entry), why)
 
 
 def _advice(sheet: Worksheet) -> str:
@@ -100,7 +96,7 @@ def _matched(sheet: Worksheet, entries: list[Entry]) -> list[Entry]:
                 f"the names of two groups or folders read as {entry.folder.name!r}, so their grades"
                 " cannot be told apart. Rename one in Moodle, and download both files again."
             )
-            matched.append(_refused(entry, why))
+            matched.append(entry.refused(entry.folder.folder_name, why, entry.aliases))
         elif rows:
             flags = tuple(dict.fromkeys(row.flag for row in rows if row.flag))
             matched.append(replace(entry, students=students, flags=flags, unmatched=False))

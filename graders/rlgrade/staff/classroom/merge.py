@@ -21,10 +21,10 @@ class Merged(NamedTuple):
 
 def merge(held: list[Entry], new: list[Entry], force: bool) -> Merged:
     """Add the new entries to those that the class holds. With `force`, each new one wins."""
-    held = [old for old in held if not (old.is_refused and _is_settled(old, new))]
+    held = [old for old in held if not (old.is_refused and any(_settles(e, old) for e in new))]
     rows: dict[Identity, list[tuple[int, Student]]] = defaultdict(list)
     for index, entry in enumerate(held):
-        for student in entry.students:
+        for student in () if entry.is_refused else entry.students:
             for identity in identities(entry, student):
                 rows[identity].append((index, student))
     # One export may have two submissions of a student, and then neither replaces the other.
@@ -69,13 +69,13 @@ def merge(held: list[Entry], new: list[Entry], force: bool) -> Merged:
     return Merged(_with_results_names(taken, kept) + kept, outdated, undated)
 
 
-def _is_settled(refused: Entry, new: list[Entry]) -> bool:
-    """Tell whether the export has a refused entry anew, or is its folder with the entry removed."""
-    return any(
-        not {entry.id, *entry.aliases}.isdisjoint(refused.aliases)
-        or (entry.source == refused.source and Path(entry.source).is_dir())
-        for entry in new
-    )
+def _settles(entry: Entry, refused: Entry) -> bool:
+    """Tell whether an export's entry shows that an earlier refusal is out of date."""
+    if entry.source == refused.source and Path(entry.source).is_dir():
+        return True  # The folder is read anew, with or without it.
+    if entry.is_refused:
+        return entry.label == refused.label
+    return entry.format == refused.format and not set(entry.aliases).isdisjoint(refused.aliases)
 
 
 def _may_be_misread(old: Entry) -> bool:

@@ -1,48 +1,50 @@
 """Looks out for grades that staff have set on the course site, which an import would replace."""
 
 from dataclasses import replace
-from typing import NamedTuple
 
 from rlgrade.staff.classroom.canvas import Gradebook
 from rlgrade.staff.classroom.outcomes import Outcome
+from rlgrade.staff.classroom.record import Record
 from rlgrade.staff.classroom.tables import scaled
 from rlgrade.staff.classroom.worksheet import Worksheet
 
 
-class SiteGrade(NamedTuple):
-    text: str
-    maximum: float
+def check_overrides(
+    outcomes: list[Outcome], record: Record, sheet: Worksheet | None, points: float
+) -> list[Outcome]:
+    """Flag each grade on the site that rlgrade never gave. A kept row leaves it in place.
+
+    This also adds the run's scores to those that the `record` knows were given.
+    """
+    on_site = _site_grades(record.gradebook, sheet)
+
+    def checked(outcome: Outcome) -> Outcome:
+        if outcome.score is None or not outcome.counts or outcome.withheld:
+            return outcome
+        fate = "stays" if outcome.entry.is_kept else "is replaced by the import"
+        flags, ids = [], []
+        for student in outcome.entry.students:
+            key = f"{outcome.entry.format} {student.id}"
+            scores = {outcome.score, *(move["before"] for move in outcome.moves)}
+            given = record.given[key] = sorted(scores.union(record.given.get(key, [])))
+            text, maximum = on_site.get(key, ("", 0))
+            if text and _number(text) not in [scaled(score, points, maximum) for score in given]:
+                flags.append(f"other grade on the site: {text} for {student.label}, which {fate}")
+                ids.append(student.id)
+        overridden = tuple(ids) if outcome.entry.is_kept else ()
+        return replace(outcome, remarks=(*outcome.remarks, *flags), overridden=overridden)
+
+    return list(map(checked, outcomes))
 
 
-SiteGrades = dict[tuple[str, str], SiteGrade]  # By the export's format and the student's id.
-
-
-def site_grades(book: Gradebook | None, sheet: Worksheet | None) -> SiteGrades:
-    grades = {}
-    if book and book.points:
-        for user, text in book.grades.items():
-            grades["canvas", user] = SiteGrade(text, book.points)
+def _site_grades(book: Gradebook, sheet: Worksheet | None) -> dict[str, tuple[str, float]]:
+    """Return each student's cell, and what it is out of."""
+    grades = {f"canvas {user}": (text, book.points or 0) for user, text in book.grades.items()}
     if sheet:
         for row in sheet.rows:
             text = row.cells[sheet.columns["grade"]].strip()
-            grades["moodle", row.student.id] = SiteGrade(text, row.maximum)
-    return {key: grade for key, grade in grades.items() if grade.text}
-
-
-def check_overrides(outcome: Outcome, grades: SiteGrades, points: float) -> Outcome:
-    """Flag each grade on the site that rlgrade never gave. A kept row leaves it in place."""
-    if outcome.score is None or not outcome.counts or outcome.withheld:
-        return outcome
-    given = [outcome.score, *(move["before"] for move in outcome.moves)]
-    fate = "stays" if outcome.entry.is_kept else "is replaced by the import"
-    flags, ids = [], []
-    for student in outcome.entry.students:
-        grade = grades.get((outcome.entry.format, student.id))
-        if grade and _number(grade.text) not in [scaled(s, points, grade.maximum) for s in given]:
-            flags.append(f"other grade on the site: {grade.text} for {student.label}, which {fate}")
-            ids.append(student.id)
-    overridden = tuple(ids) if outcome.entry.is_kept else ()
-    return replace(outcome, remarks=(*outcome.remarks, *flags), overridden=overridden)
+            grades[f"moodle {row.student.id}"] = (text, row.maximum)
+    return grades
 
 
 def _number(text: str) -> float | None:

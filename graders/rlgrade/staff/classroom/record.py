@@ -31,6 +31,7 @@ class Record:
     needs_worksheet: bool = False
     wrappers: list[str] = field(default_factory=list)  # Folders that exports had around the class.
     gradebook: Gradebook = field(default_factory=Gradebook)
+    given: dict[str, list[float]] = field(default_factory=dict)  # Each student's scores so far.
     written: dict[str, list[str]] = field(default_factory=dict)  # Each output's own digests.
 
 

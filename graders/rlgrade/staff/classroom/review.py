@@ -7,7 +7,6 @@ from dataclasses import replace
 from rlgrade.staff.classroom.canvas import Gradebook
 from rlgrade.staff.classroom.entries import Entry, Student
 from rlgrade.staff.classroom.outcomes import Outcome
-from rlgrade.staff.classroom.overrides import check_overrides, site_grades
 from rlgrade.staff.classroom.uploads import is_own_name
 from rlgrade.staff.classroom.worksheet import Worksheet
 
@@ -15,7 +14,7 @@ GROUP_NAME = re.compile(r"team|group|gruppe|grupo|[eé]quip|_\d+$", re.IGNORECAS
 
 
 def review(
-    outcomes: list[Outcome], book: Gradebook | None, sheet: Worksheet | None, points: float
+    outcomes: list[Outcome], book: Gradebook | None, sheet: Worksheet | None
 ) -> list[Outcome]:
     """Add the flags that take the whole class to see, and hold back what must not be imported."""
     sharing: dict[tuple[str, ...], list[Entry]] = defaultdict(list)
@@ -23,7 +22,6 @@ def review(
         for _, mark in _marks(outcome.entry):
             sharing[mark].append(outcome.entry)
     in_sheet = {row.student.id for row in sheet.rows} if sheet else set()
-    on_site = site_grades(book, sheet)
     has_site = any(outcome.entry.format in ("canvas", "moodle") for outcome in outcomes)
 
     reviewed = []
@@ -42,8 +40,7 @@ def review(
         if obstacle and not outcome.fault:
             flags.append(obstacle)
         withheld = bool(obstacle) or not has_site
-        outcome = replace(outcome, remarks=(*outcome.remarks, *flags), withheld=withheld)
-        reviewed.append(check_overrides(outcome, on_site, points))
+        reviewed.append(replace(outcome, remarks=(*outcome.remarks, *flags), withheld=withheld))
     return reviewed
 
 

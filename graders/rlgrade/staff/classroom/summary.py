@@ -33,7 +33,7 @@ def sum_up(outcomes: list[Outcome], absent: list[Student], undated: list[Student
     if refused := sum(each.entry.is_refused for each in outcomes):
         errors.append(
             f"For {refused} of {len(outcomes)} submissions, it cannot be told whose they are. Do"
-            " what their rows say and run their export again, or --drop those that are nobody's."
+            " what their rows say and run their export again, or --drop those rows."
         )
     if faults := sum(bool(each.fault) for each in outcomes) - refused:
         errors.append(
