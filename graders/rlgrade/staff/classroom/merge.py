@@ -14,9 +14,7 @@ Identity = tuple[str, ...]  # Two rows that share one are the same person's.
 class Merged(NamedTuple):
     entries: list[Entry]  # The class.
     outdated: list[Student]  # Those whose new entry lost to a later one.
-    undated: list[
-        Student
-    ]  # Those whose new entry was left out, since nothing tells which is later.
+    undated: list[Student]  # Those left out since nothing tells which entry is the later.
 
 
 def merge(held: list[Entry], new: list[Entry], force: bool) -> Merged:

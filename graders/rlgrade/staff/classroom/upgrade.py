@@ -122,7 +122,8 @@ def _entry(out: Path, name: str, rows: list[Row], stored: store.Stored | None) -
     entry = replace(entry, format=_format(out, name, first))
     if entry.format == "moodle":
         is_team = first.group and (len(rows) > 1 or first.id != name)
-        entry = replace(entry, folder=Student(first.group if is_team else first.name, name))
+        folder = Student(first.group if is_team else first.name, name)
+        entry = replace(entry, folder=folder, aliases=(name,))
     if not row["results"]:
         return replace(entry, fault=row["flags"].removeprefix("not graded: ") or "it has no result")
     notes = as_text(" ".join(stored["output"].splitlines())) if stored else ""
