@@ -177,11 +177,11 @@ def test_fault_of_the_grader_leaves_a_blank_and_the_rest_are_graded(
 
     monkeypatch.setattr(Grader, "grade", grade)
     sources = [RIGHT, RIGHT + b"# unlucky\n", RIGHT]
-    course.download({f"s{i}_{i}_900_envs.py": source for i, source in enumerate(sources)})
+    course.download({f"s{i}_{i}_900_envs.py": source for i, source in enumerate(sources, 1)})
     result = CliRunner().invoke(grade_class, course.arguments("--jobs", 2))
     assert result.exit_code == 2 and cause in result.output and cause in course.report()
-    assert course.grades("score") == {"s0": ("8",), "s1": ("",), "s2": ("8",)}
-    assert [row["ID"] for row in read_csv(course.out / "canvas.csv")] == ["", "0", "2"]
+    assert course.grades("score") == {"s1": ("8",), "s2": ("",), "s3": ("8",)}
+    assert [row["ID"] for row in read_csv(course.out / "canvas.csv")] == ["", "1", "3"]
     assert "2 already graded, 1 to grade" in course.run()
 
 
@@ -225,3 +225,15 @@ def test_threads_grade_the_class_where_there_is_no_fork(course, monkeypatch):
     course.hand_in(one=RIGHT, two=b"", three=RIGHT)
     assert CliRunner().invoke(grade_class, course.arguments("--jobs", 2)).exit_code == 0
     assert course.grades("score") == {"one": ("8",), "two": ("0",), "three": ("8",)}
+
+
+def test_fault_at_the_graders_start_blanks_those_who_were_to_be_graded(course, monkeypatch):
+    course.download({"a_101_9001_envs.py": UNKNOWN, "b_102_9002_envs.py": RIGHT})
+    course.run()
+    course.download({"a_101_9005_envs.py": RIGHT}, "late.zip")
+    monkeypatch.setattr(Grader, "warm_up", lambda _: raise_fault())
+    result = CliRunner().invoke(grade_class, course.arguments())
+    assert result.exit_code == 2 and "The key is gone." in result.output
+    assert course.grades("score")["a"] == ("",) and course.canvas() == {"102": "8"}
+    course.run()
+    assert course.canvas() == {"101": "8", "102": "8"}

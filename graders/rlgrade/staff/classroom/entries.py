@@ -1,7 +1,7 @@
 """Who handed in what."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from rlgrade.submission import Submission
 
@@ -20,6 +20,11 @@ class Student:
     @property
     def label(self) -> str:
         return self.name or self.id
+
+    @property
+    def folder_name(self) -> str:
+        """As on Moodle, such as Ann_301."""
+        return "_".join(filter(None, [self.name, self.id]))
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +45,9 @@ class Entry:
     stamp: Stamp = field(default_factory=Stamp)
     flags: tuple[str, ...] = ()  # What staff should look at in the export.
     fault: str = ""  # Why it gets no grade.
+    is_refused: bool = False  # Whose it is cannot be told, so it has a row of its own with no id.
+    aliases: tuple[str, ...] = ()  # What marks it out even after it was renamed or moved.
+    folder: Student = Student()  # The name and the id of a Moodle folder.
     unmatched: bool = False  # A Moodle folder whose id may be a group's: no worksheet has told.
     format: str = ""
     source: str = ""  # The export's path.
@@ -50,7 +58,8 @@ class Entry:
 
     # Known once it has joined the class.
     results: str = ""  # The name of its file in results/.
-    earlier_results: str = ""  # That of the submission which it replaced.
+    # Those of the submissions that it replaced, each with the students who had it, unless all did.
+    earlier_results: dict[str, list[str]] = field(default_factory=dict)
     earlier_digests: tuple[str, ...] = ()  # Those of all that it replaced.
 
     @property
@@ -60,3 +69,9 @@ class Entry:
     @property
     def is_kept(self) -> bool:
         return self.read is None
+
+    def refused(self, name: str, why: str, aliases: tuple[str, ...]) -> "Entry":
+        """Return it as nobody's, listed under `name` until an entry has one of its `aliases`."""
+        return replace(
+            self, students=(Student(name),), fault=why, is_refused=True, aliases=aliases, flags=()
+        )
