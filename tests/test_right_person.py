@@ -384,3 +384,10 @@ def test_grade_set_in_canvas_stays_for_a_kept_row(course):
     book = course.save("book.csv", GRADEBOOK.replace("one,A,", "one,A,9.50"))
     assert "9.50 for onestudent" in course.run("--column", "Homework 1", "--gradebook", book)
     assert course.canvas() == {"102": "10"}
+
+
+def test_a_students_own_backup_folder_is_no_second_student(course):
+    files = {"ann/mine/envs.py": RIGHT, "ann/mine_backup/envs.py": UNKNOWN, "bo/envs.py": RIGHT}
+    write(course.export, files)
+    course.run()
+    assert course.grades("score", "flags") == {"ann": ("8", ""), "bo": ("8", "")}

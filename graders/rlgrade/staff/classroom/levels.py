@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from rlgrade.archives import File
 from rlgrade.errors import CommandError
-from rlgrade.filenames import is_zip, module_of, without_prefix
+from rlgrade.filenames import BACKUP, is_zip, module_of, without_prefix
 from rlgrade.layout import PARTS
 from rlgrade.staff.classroom.tree import Node, Nodes, children, files_in
 
@@ -76,7 +76,7 @@ def owners_in(nodes: Nodes) -> list[str]:
     """List the folders and zips that hold the same part, as those of several students would."""
     if _has_own_code(nodes):
         return []
-    parts = {name: _parts_in(nodes[name]) for name in boxes(nodes)}
+    parts = {name: _parts_in(nodes[name]) for name in boxes(nodes) if not BACKUP.search(name)}
     counts = Counter(part for each in parts.values() for part in each)
     shared = [name for name in parts if any(counts[part] > 1 for part in parts[name])]
     return list(_named(nodes, shared))
