@@ -104,9 +104,9 @@ def _pieces_of_if(block: ast.If) -> list[ast.stmt]:
             ast.copy_location(node, at)
         return statement
 
-    unknown, tested = written(f"{outcome} = None", block), written(f"{outcome} = not not 0", block)
-    tested.value.operand.operand = block.test
-    pieces = [unknown, tested]
+    tested = written(f"{outcome} = True if ... else False", block)
+    tested.value.test = block.test
+    pieces = [written(f"{outcome} = None", block), tested]  # If the test fails, no branch runs.
     for wanted, branch in [(True, block.body), (False, block.orelse)]:
         for inner in (piece for statement in branch for piece in _pieces(statement)):
             guarded = written(f"if {outcome} is {wanted}: pass", inner)

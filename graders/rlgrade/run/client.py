@@ -70,7 +70,7 @@ class Worker:
         self.process = launcher.start(library)
         self.files, self.limits, self.is_script = files, limits, is_script
         self.alive = True
-        self.was_signalled = False  # Whether a signal such as a segfault ended it.
+        self.ended_unclearly = False  # As by a segfault, which the code or the machine may cause.
         self.printed, self.printed_bytes = "", 0
         self.buffer = bytearray()
         self.stack: list[tuple[str, int, str]] = []
@@ -244,6 +244,7 @@ class Worker:
     def _crash(self) -> Miss | Trouble:
         """Find out why the worker has hung up."""
         if self.pid and not self._dies():
+            self.ended_unclearly = True
             return Miss("crash", "The code closed the grader's channel.")
         status = self.close(wait=True) or 0
         if -status in FROM_OUTSIDE:
@@ -255,7 +256,7 @@ class Worker:
             message = f"The code ended the Python process, with exit code {status}."
         else:
             message = f"Python crashed: {signal.strsignal(-status)}."
-            self.was_signalled = True
+            self.ended_unclearly = True
         return Miss("crash", message, trace=self._trace())
 
     def _dies(self) -> bool:

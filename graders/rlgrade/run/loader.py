@@ -59,11 +59,9 @@ class Importer:
         sys.path_importer_cache.pop(self.folder, None)
 
     def _relative(self, path: str) -> str:
-        return (
-            os.path.join(os.path.realpath(path), "")
-            .removeprefix(os.path.join(self.folder, ""))
-            .replace(os.sep, "/")
-        )
+        """Return "tools/" for the folder of that name, and "" for the submission's own."""
+        full = os.path.join(os.path.realpath(path), "")
+        return full.removeprefix(os.path.join(self.folder, "")).replace(os.sep, "/")
 
     def _finder(self, entry: str) -> importlib.machinery.FileFinder:
         """Claim a folder of the submission's, as a hook in `sys.path_hooks` does."""

@@ -56,7 +56,7 @@ class Supervisor:
             try:
                 return self._ready(allowance).request(*request, allowance=allowance)
             except Miss as miss:
-                if self.worker and self.worker.was_signalled and not self.has_crashed:
+                if self.worker and self.worker.ended_unclearly and not self.has_crashed:
                     self.has_crashed = True  # The code's own crash will come again.
                 elif miss.kind == "deadline" or not self._skip_statement(miss, shown):
                     raise
