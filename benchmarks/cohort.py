@@ -18,7 +18,7 @@ FAULTS = [
     "def true_mean(weights, points):\n    return [bytearray(10**7) for _ in iter(int, 1)]",
     "def true_mean(weights, points):\n    return true_mean(weights, points)",
     "def true_mean(weights, points):\n    return float('nan')",
-    "del true_mean",
+    "def true_mean(weights, points):\n    return undefined",
     "def broken(:",
 ]
 

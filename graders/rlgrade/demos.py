@@ -46,7 +46,7 @@ def _overwriting(top_level: TopLevel, path: str) -> list[ast.stmt]:
             follows_a_definition = True
         elif not is_main_block(statement):
             changed = uses.changed_by(module_at(path), statement) & top_level.needed
-            redefines = any(node in uses.effects or ".".join(node) in NAMES for node in changed)
+            redefines = any(node in uses.definitions or ".".join(node) in NAMES for node in changed)
             overwrites = changed & constants and not redefines and not is_import(statement)
             if follows_a_definition and (overwrites or is_star_import(statement)):
                 found.append(statement)

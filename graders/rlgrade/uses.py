@@ -104,21 +104,19 @@ class Uses:
     def changed_by(self, module: str, statement: ast.stmt) -> set[Node]:
         """Find all that a statement may define or change, also through what it calls."""
         changed = {(module, name) for name in self._written(module, statement)}
-        for node in self._follow(self.mentioned[statement]):
-            changed |= self.effects.get(node, set())
+        for home, name in self._follow(self.mentioned[statement]) & self.definitions.keys():
+            altered, declared = _effects(self.definitions[home, name])
+            changed |= {(home, each) for each in (altered & self.variables[home]) | declared}
         return changed
 
     @functools.cached_property
-    def effects(self) -> dict[Node, set[Node]]:
-        """For each function and class, the variables that a call of it may change."""
+    def definitions(self) -> dict[Node, ast.stmt]:
+        """Every top-level function and class."""
         return {
-            (module, each.name): {
-                (module, name)
-                for name in (_altered(each) & self.variables[module]) | _declared_global(each)
-            }
+            (module, statement.name): statement
             for module, statements in self.statements.items()
-            for each in statements
-            if isinstance(each, DEFINITIONS)
+            for statement in statements
+            if isinstance(statement, DEFINITIONS)
         }
 
     def _written(self, module: str, statement: ast.stmt) -> set[str]:
@@ -241,6 +239,8 @@ def _aliases(statement: ast.stmt) -> Iterator[tuple[str, str]]:
             yield _root(node.iter), node.target.id
 
 
-def _declared_global(statement: ast.stmt) -> set[str]:
-    declarations = (node for node in ast.walk(statement) if isinstance(node, ast.Global))
-    return {name for node in declarations for name in node.names}
+@functools.lru_cache(256)
+def _effects(definition: ast.stmt) -> tuple[set[str], set[str]]:
+    """Find the names that a call may alter in place, and those that it declares global."""
+    declarations = (node for node in ast.walk(definition) if isinstance(node, ast.Global))
+    return _altered(definition), {name for node in declarations for name in node.names}
