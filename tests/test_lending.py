@@ -313,7 +313,9 @@ ENTRIES = {DICTS: "[{}][{}]", ROWS: "[{}][self.column[{}]]"}
         (DICTS, "return self.table[state][action]", "return self.table[action][state]"),
         (DICTS, DICTS, "{}"),
         (DICTS, "self.table =", "table ="),
+        (DICTS, "        self.table =", "    table ="),
         (ROWS, "return self.table[state][self.column[action]]", "return self.table[state][0]"),
+        (ROWS, "{a: i for i, a", "{i: a for i, a"),
         (ROWS, "np.zeros(len(actions))", "np.zeros(len(actions), int)"),
     ],
 )

@@ -117,21 +117,17 @@ class Grading:
         with Bench(self.rig, self.submission, part, self.usage, bare) as bench:
             again = bench.retry(name, self.unearned(name), self.hidden)
         passed = {trial.check.id: trial for trial in again if trial.passed}
-        if helped := self.failing_alone(name, set(passed)):
-            self.trials[name] = [
-                passed[trial.check.id] if trial.check.id in helped else trial
-                for trial in self.trials[name]
-            ]
+        if self.fails_alone(name, set(passed)):
+            self.trials[name] = [passed.get(trial.check.id, trial) for trial in self.trials[name]]
             self.spared[name] = scripts
 
-    def failing_alone(self, name: str, check_ids: set[str]) -> set[str]:
-        """Find those of these checks that also fail in a fresh worker, with nothing changed.
+    def fails_alone(self, name: str, check_ids: set[str]) -> bool:
+        """Say whether any of these checks also fails in a fresh worker, with nothing changed.
 
-        Any other failed because of earlier calls, which a second try must not make up for.
+        If none does, they failed because of earlier calls, which a second try must not make up for.
         """
         with self.bench(part_of(name)) as bench:
-            again = bench.retry(name, check_ids, self.hidden)
-        return {trial.check.id for trial in again if not trial.passed}
+            return not all(trial.passed for trial in bench.retry(name, check_ids, self.hidden))
 
     def _is_inexact(self, name: str) -> bool:
         with self.bench(part_of(name)) as bench:

@@ -12,7 +12,7 @@ from rlgrade.staff.patching import BASE, Loan, patched, reference_uses
 # The ways of tabular_base.py, the likeliest first.
 BASE_MENDINGS = [
     *("pi and get_action", "q_value", "swap ε and γ"),
-    *("table of pairs", "table of dicts", "table of rows"),
+    *("table of pairs", "table of dicts", "table of rows", "actions' indices"),
 ]
 # The containers in which the contract lets a name answer, and the reference does not.
 OTHER_FORMS = {"list", "tuple", "Tensor"}
@@ -118,4 +118,4 @@ class Lender:
             if trial.was_not_run:
                 grading.unsettled[name] = trial.kind
         passed = {trial.check.id for trial in trials if trial.passed}
-        return passed if grading.blame(name) else grading.failing_alone(name, passed)
+        return passed if grading.blame(name) or grading.fails_alone(name, passed) else set()

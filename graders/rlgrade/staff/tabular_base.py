@@ -77,7 +77,9 @@ def _constructor(reference: Any, own: Any, way: str) -> Any:
         # Only the first agent shows which they are, should they be shared with later ones.
         tables[:] = tables or _empty_dicts(agent, mentioned)
         agent._given, agent._tables = given, tables
-        if way in LAYOUTS:
+        if way == "actions' indices":
+            _index_actions(agent)
+        elif way in LAYOUTS:
             _keep_arguments(agent)
             table = LAYOUTS[way](given["actions"])
             missing = [name for name in [*mentioned, "Q"] if not hasattr(agent, name)]
@@ -105,6 +107,14 @@ def _keep_arguments(agent: Any) -> None:
         for name in SPELLINGS[role]:
             if not callable(getattr(type(agent), name, None)):
                 vars(agent)[name] = value
+
+
+def _index_actions(agent: Any) -> None:
+    """Make each dict that pairs the actions with numbers give an action's index."""
+    actions = agent._given["actions"]
+    for name, value in vars(agent).items():
+        if isinstance(value, dict) and actions in (list(value), list(value.values())):
+            vars(agent)[name] = {action: index for index, action in enumerate(actions)}
 
 
 def _as_the_reference(agent: Any) -> SimpleNamespace:
