@@ -15,9 +15,9 @@ import click
 
 from cohort import SOLUTIONS, write_class
 from measure import RLGRADE, Command, Cost, once, tree_megabytes, typical
-from rlgrade.check import part_of
+from rlgrade.spec.check import part_of
 from rlgrade.checks import NAMES
-from rlgrade.layout import REFERENCE, ROOT, TEMPLATE, TORCH_PARTS
+from rlgrade.common.locations import REFERENCE, ROOT, TEMPLATE, TORCH_PARTS
 
 SAMPLE = ROOT / "tests" / "sample"
 IMPORT, START = "import torch", "torch start"

@@ -3,8 +3,8 @@
 import random
 from pathlib import Path
 
-from rlgrade.layout import PARTS, REFERENCE, ROOT, TEMPLATE
-from rlgrade.staff.catalogue import StaleMistake, load_mistakes
+from rlgrade.common.locations import PARTS, REFERENCE, ROOT, TEMPLATE
+from rlgrade.spec.catalogue import StaleMistake, load_mistakes
 
 SOLUTIONS = ROOT / "tests" / "solutions"
 # Each replaces mean_estimation.true_mean, or breaks its file.

@@ -3,10 +3,10 @@
 import time
 
 from rlgrade.checks import CHECKS
-from rlgrade.key import open_key
-from rlgrade.layout import REFERENCE
-from rlgrade.run.calls import Folder
-from rlgrade.staff.cache import secret_seed
+from rlgrade.key.key import open_key
+from rlgrade.common.locations import REFERENCE
+from rlgrade.probe.calls import Folder
+from rlgrade.key.cache import secret_seed
 
 if __name__ == "__main__":
     key, folder = open_key(secret_seed("")), Folder(str(REFERENCE), {})

@@ -12,7 +12,7 @@ import psutil
 
 from cohort import write_class
 from measure import RLGRADE, once
-from rlgrade.run.launch import cores
+from rlgrade.probe.launch import cores
 
 
 def scores(path: Path) -> list[float]:

@@ -2,8 +2,8 @@
 
 import re
 
-from rlgrade.layout import PARTS
-from rlgrade.staff.catalogue import load_mistakes
+from rlgrade.common.locations import PARTS
+from rlgrade.spec.catalogue import load_mistakes
 from support import REFERENCE, SAMPLE
 
 MISTAKES = [

@@ -14,7 +14,7 @@ TEMPLATE = ROOT / "student_template"
 SAMPLE = ROOT / "tests" / "sample"
 SOLUTIONS = sorted(path for path in (ROOT / "tests" / "solutions").iterdir() if path.is_dir())
 # For code that tries the walls, most of which the rules would otherwise refuse first.
-PAST_THE_RULES = "import sys; sys.modules['rlgrade.run.rules'].enforced = False"
+PAST_THE_RULES = "import sys; sys.modules['rlgrade.probe.rules'].enforced = False"
 
 
 def rlgrade(*args, cwd=None, **options):

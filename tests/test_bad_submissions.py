@@ -3,8 +3,8 @@
 import pytest
 
 from rlgrade.checks import NAMES
-from rlgrade.settings import Settings
-from rlgrade.trials import HANGS_FORGIVEN, IMPATIENCE
+from rlgrade.spec.settings import Settings
+from rlgrade.judge.runs import HANGS_FORGIVEN, IMPATIENCE
 from support import REFERENCE, append, config, copy_of, edit, graded, losers, output_of, prepend
 
 # `simulate` calls `utility`, and must keep its points.

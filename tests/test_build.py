@@ -16,12 +16,12 @@ import pytest
 from packaging.requirements import Requirement
 
 from environments import venv_with
-from rlgrade.key import open_key
-from rlgrade.layout import PARTS
-from rlgrade.settings import Settings, load_settings
-from rlgrade.staff.contents import course_readme, handout_files
-from rlgrade.staff.leaks import find_leaks
-from rlgrade.staff.template import template_files
+from rlgrade.key.key import open_key
+from rlgrade.common.locations import PARTS
+from rlgrade.spec.settings import Settings, load_settings
+from rlgrade.build.contents import course_readme, handout_files
+from rlgrade.build.leaks import find_leaks
+from rlgrade.build.template import template_files
 from support import REFERENCE, ROOT, TEMPLATE, config, copy_of, edit, losers, rlgrade
 
 SEED = "a secret of this course"
@@ -196,7 +196,7 @@ def test_check_needs_nothing_that_windows_lacks(handout, home_python):
 
 def test_handout_imports_only_what_every_student_has(built, home_python):
     """Lazy imports count too, but for the few that only staff or Linux reach."""
-    guarded = {("key.py", "rlgrade.staff.cache"), ("runner.py", "rlgrade.staff")}
+    guarded = {("key.py", "rlgrade.key.cache"), ("runner.py", "rlgrade.staff")}
     guarded |= {("run/limits.py", "resource")}
     absent = ("rlgrade.staff", "resource", "fcntl", "pwd", "grp", "termios")
     found = set()

@@ -5,13 +5,13 @@ import textwrap
 import numpy as np
 import pytest
 
-from rlgrade.check import Miss
+from rlgrade.spec.check import Failure
 from rlgrade.checks import CHECKS, checks_of
 from rlgrade.checks.variance import ROVER_THETA
-from rlgrade.frequencies import frequencies
-from rlgrade.judges import array, verdict
-from rlgrade.key import open_key
-from rlgrade.staff.keygen import Reference, make_cases
+from rlgrade.judge.frequencies import frequencies
+from rlgrade.judge.judges import array, verdict
+from rlgrade.key.key import open_key
+from rlgrade.author.cases import Reference, make_cases
 from support import REFERENCE, append, copy_of, edit, graded, losers, output_of, prepend
 
 AGENTS = [
@@ -238,7 +238,7 @@ def fails(check, case, error):
         label: value if array(value) is None else error(array(value)).tolist()
         for label, value in case.answer.items()
     }
-    return isinstance(verdict(check, case, lambda: answer), Miss)
+    return isinstance(verdict(check, case, lambda: answer), Failure)
 
 
 @pytest.mark.parametrize("seed", ["", "one seed", "another"])

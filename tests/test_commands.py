@@ -12,9 +12,9 @@ import pytest
 
 from make_sample import sample_files
 from rlgrade.checks import CHECKS
-from rlgrade.errors import CommandError
-from rlgrade.staff.template import split, template_files
-from rlgrade.watch import affected
+from rlgrade.common.errors import CommandError
+from rlgrade.build.template import split, template_files
+from rlgrade.cli.watch import affected
 from support import (
     REFERENCE,
     ROOT,

@@ -21,13 +21,13 @@ import psutil
 import pytest
 
 from environments import LIBRARIES, is_public, public_python
-from rlgrade.key import open_key
+from rlgrade.key.key import open_key
 from support import PAST_THE_RULES, REFERENCE, ROOT, append, copy_of, prepend, rlgrade
 
 if sys.platform != "linux":
     pytest.skip("Only Linux confines.", allow_module_level=True)
 
-from rlgrade.run.landlock import landlock_version
+from rlgrade.probe.landlock import landlock_version
 
 NOBODY = 65534
 CONFINED = ["Landlock", "Landlock, not root", "no Landlock"]
@@ -216,8 +216,9 @@ def test_a_pair_of_sockets_reaches_no_other(site, public):
 
 # Puts a file of the test's own among the libraries, and has the kernel seem an older one.
 OLDER_LANDLOCK = """
-from rlgrade import cli
-from rlgrade.run import landlock, reach
+from rlgrade.cli import __init__ as cli
+from rlgrade.probe import landlock
+from rlgrade.probe import reach
 reach.SYSTEM.append({library!r})
 landlock.landlock_version = lambda: {version}
 cli.main()

@@ -6,8 +6,8 @@ import sys
 import pytest
 
 from rlgrade.checks import CHECKS
-from rlgrade.key import open_key
-from rlgrade.pasteable import call_source
+from rlgrade.key.key import open_key
+from rlgrade.result.pasteable import call_source
 from support import REFERENCE, append, copy_of, edit, graded, output_of, prepend
 
 
@@ -84,7 +84,7 @@ def test_no_cause_is_given_without_evidence(tmp_path):
 
 def test_every_checks_calls_can_be_pasted_and_give_the_keys_answer(tmp_path):
     key = open_key()
-    script = ["from rlgrade.judges import compare", "from rlgrade.run.plain import plain"]
+    script = ["from rlgrade.judge.judges import compare", "from rlgrade.spec.answers import plain"]
     for check in CHECKS:
         cases = key.cases(check)
         for number in {0, len(cases) // 2, len(cases) - 1}:

@@ -11,20 +11,20 @@ from html.parser import HTMLParser
 import numpy as np
 import pytest
 
-from rlgrade.check import part_of
+from rlgrade.spec.check import part_of
 from rlgrade.checks import NAMES, checks_of
-from rlgrade.selection import reference_files
-from rlgrade.settings import load_settings
-from rlgrade.staff.catalogue import load_mistakes
-from rlgrade.staff.diff.lab import Lab
-from rlgrade.staff.diff.model import Cause, Code, Grids, Listing, Table, Text
-from rlgrade.staff.diff.shrink import count_steps, shorter
-from rlgrade.staff.diff.survey import survey
-from rlgrade.staff.diff.terminal import as_text
-from rlgrade.staff.grader import open_grader
-from rlgrade.staff.pages import render
-from rlgrade.staff.patching import reference_uses
-from rlgrade.submission import Submission, read_submission
+from rlgrade.result.selection import reference_files
+from rlgrade.spec.settings import load_settings
+from rlgrade.spec.catalogue import load_mistakes
+from rlgrade.diff.rerunner import Rerunner
+from rlgrade.diff.model import Cause, Code, Grids, Listing, Table, Text
+from rlgrade.diff.shrink import count_steps, shorter
+from rlgrade.diff.survey import survey
+from rlgrade.diff.terminal import as_text
+from rlgrade.result.grader import open_grader
+from rlgrade.view.pages import render
+from rlgrade.result.patching import reference_uses
+from rlgrade.submission.reading import Submission, read_submission
 from support import REFERENCE, SOLUTIONS, TEMPLATE, copy_of, edit, prepend, rlgrade
 
 
@@ -123,7 +123,7 @@ def test_a_long_case_is_cut_as_far_as_it_fails(grader, folder):
 
 @pytest.mark.parametrize("name", ["q_learning.Sarsa", "planning.estimate_model"])
 def test_shorter_episodes_stay_connected_and_end_as_before(grader, name):
-    cases = grader.rig().key.cases(checks_of(name)[0])
+    cases = grader.harness().key.cases(checks_of(name)[0])
     pairs = [(case.args, args) for case in cases for args, _ in shorter(case.args, 1000)]
     assert pairs
     for whole, args in pairs:
@@ -136,11 +136,11 @@ def test_shorter_episodes_stay_connected_and_end_as_before(grader, name):
 @pytest.mark.parametrize("solution", SOLUTIONS, ids=lambda path: path.name)
 def test_right_sarsa_passes_shorter_scripts(grader, solution):
     grading, _ = grader.run(read_submission(solution), ["utility"])
-    with Lab(grading, "q_learning") as lab:
+    with Rerunner(grading, "q_learning") as rerunner:
         for check in checks_of("q_learning.Sarsa")[:2]:
-            case = max(grading.rig.key.cases(check)[:-1], key=lambda c: count_steps(c.args))
+            case = max(grading.harness.key.cases(check)[:-1], key=lambda c: count_steps(c.args))
             for args, _ in shorter(case.args, 2):
-                assert lab.miss(check, lab.case(check, args)) is None
+                assert rerunner.miss(check, rerunner.case(check, args)) is None
 
 
 @pytest.mark.parametrize("solution", SOLUTIONS, ids=lambda path: path.name)
@@ -220,7 +220,7 @@ def test_shared_state_is_shown_on_a_case_that_fails_by_itself(grader):
 
 
 def test_a_hidden_failure_is_shown_and_marked(grader, folder):
-    visible = grader.rig().key.cases(checks_of("mean_estimation.true_mean")[0])
+    visible = grader.harness().key.cases(checks_of("mean_estimation.true_mean")[0])
     known = [case.args["points"].tolist() for case in visible]
     prepend(folder, "mean_estimation.true_mean", f"if points.tolist() not in {known}: return 99.0")
     found = diff_of(grader, folder, "true_mean")

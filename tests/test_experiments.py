@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from rlgrade.layout import PACKAGE, REFERENCE
+from rlgrade.common.locations import PACKAGE, REFERENCE
 
 SOLUTIONS = Path(__file__).parent / "solutions"
 SIGMAS = 4  # A sampled figure strays this many standard errors once in 16,000 seeds.

@@ -8,12 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from classes import METADATA, WORKSHEET, write, zipped
-from rlgrade.errors import CommandError
-from rlgrade.staff.classroom.entries import Student
-from rlgrade.staff.classroom.exports import open_export
-from rlgrade.staff.classroom.gradebooks import as_text
-from rlgrade.staff.classroom.matching import match_entries
-from rlgrade.staff.classroom.worksheet import filled_rows, read_worksheet
+from rlgrade.common.errors import CommandError
+from rlgrade.classroom.entries import Student
+from rlgrade.classroom.exports import open_export
+from rlgrade.classroom.gradebooks import as_text
+from rlgrade.classroom.matching import match_entries
+from rlgrade.classroom.worksheet import filled_rows, read_worksheet
 
 ONE, TWO = {"envs.py": b"ONE = 1"}, {"envs.py": b"TWO = 2"}
 GRADESCOPE = {"submission_201/envs.py": b"ONE = 1", "submission_202/hw.zip": zipped(TWO)}

@@ -6,11 +6,11 @@ import pickle
 import numpy as np
 import pytest
 
-from rlgrade import frequencies
-from rlgrade.check import Case, Miss
+from rlgrade.judge import frequencies
+from rlgrade.spec.check import Case, Failure
 from rlgrade.checks import CHECKS
-from rlgrade.frequencies import ACCEPT, BATCH, FIRST_DRAWS, MAX_DRAWS, REJECT, rivals
-from rlgrade.key import open_key
+from rlgrade.judge.frequencies import ACCEPT, BATCH, FIRST_DRAWS, MAX_DRAWS, REJECT, rivals
+from rlgrade.key.key import open_key
 
 CHANCES = [0.06, 0.15, 0.3, 0.5, 0.8]
 
@@ -29,7 +29,7 @@ def fails(claimed, actual, seed):
     }
     try:
         frequencies.frequencies(Case(blob, answer, {"hit": claimed}, frozenset()), ask)
-    except Miss:
+    except Failure:
         return True
     return False
 

@@ -12,11 +12,11 @@ from click.testing import CliRunner
 
 from classes import METADATA, WORKSHEET, read_csv, write, zipped
 from courses import KNOWN, RIGHT, SLOW, UNKNOWN, Course
-from rlgrade.errors import CommandError
-from rlgrade.results import Report, Result
-from rlgrade.staff.classroom import pool
-from rlgrade.staff.classroom.command import grade_class
-from rlgrade.staff.grader import Grader
+from rlgrade.common.errors import CommandError
+from rlgrade.result.results import Report, Result
+from rlgrade.classroom import pool
+from rlgrade.cli.grade_class import grade_class
+from rlgrade.result.grader import Grader
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks the pool")
 

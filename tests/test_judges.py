@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from rlgrade.judges import agree
-from rlgrade.run.plain import plain, spell, unchanged
-from rlgrade.text import printable
-from rlgrade.values import rounded, show
+from rlgrade.judge.judges import agree
+from rlgrade.spec.answers import plain, spell, unchanged
+from rlgrade.common.text import printable
+from rlgrade.result.values import rounded, show
 
 ANSWERS = arrays.arrays(
     float, arrays.array_shapes(min_dims=0, max_side=3), elements=st.floats(-1e6, 1e6)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rlgrade.uses import Uses
+from rlgrade.submission.uses import Uses
 from support import (
     REFERENCE,
     SOLUTIONS,

@@ -12,8 +12,8 @@ import pytest
 
 from classes import write, zipped
 from courses import RIGHT
-from rlgrade import outputs
-from rlgrade.errors import CommandError
+from rlgrade.common import outputs
+from rlgrade.common.errors import CommandError
 from support import config, rlgrade
 
 FIRST_RELEASE = Path(__file__).with_name("stored") / "0.1.0"

@@ -4,9 +4,9 @@ import pytest
 
 from classes import METADATA, WORKSHEET, read_csv, write, zipped
 from courses import BROKEN, GRADEBOOK, RIGHT, UNKNOWN, Course, moodle_export
-from rlgrade.errors import CommandError
-from rlgrade.staff.classroom.canvas import read_gradebook
-from rlgrade.staff.classroom.uploads import read_uploads
+from rlgrade.common.errors import CommandError
+from rlgrade.classroom.canvas import read_gradebook
+from rlgrade.classroom.uploads import read_uploads
 from support import TEMPLATE, graded
 
 TEAMS = """\

@@ -119,7 +119,7 @@ def test_pytest_refuses_them_too(breaking):
 
 
 def test_on_linux_not_even_compiled_code_writes_outside_at_home(tmp_path, outside):
-    landlock = pytest.importorskip("rlgrade.run.landlock")
+    landlock = pytest.importorskip("rlgrade.probe.landlock")
     if not landlock.landlock_version():
         pytest.skip("This kernel has no Landlock.")
     folder = copy_of(REFERENCE, tmp_path)

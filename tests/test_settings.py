@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rlgrade.checks import CHECKS
-from rlgrade.errors import CommandError
-from rlgrade.grading import points_by_check
-from rlgrade.layout import PARTS
-from rlgrade.settings import Settings, load_settings
+from rlgrade.common.errors import CommandError
+from rlgrade.result.grading import points_by_check
+from rlgrade.common.locations import PARTS
+from rlgrade.spec.settings import Settings, load_settings
 from support import REFERENCE, config, copy_of, graded, rlgrade
 
 

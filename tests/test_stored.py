@@ -7,8 +7,8 @@ import pytest
 
 from classes import WORKSHEET, read_csv
 from courses import RIGHT, UNKNOWN, Course
-from rlgrade.settings import load_settings
-from rlgrade.staff.classroom import store
+from rlgrade.spec.settings import load_settings
+from rlgrade.classroom import store
 
 STORED = Path(__file__).with_name("stored")
 

@@ -13,10 +13,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from classes import write, zipped
-from rlgrade import archives, copies
-from rlgrade.errors import CommandError
-from rlgrade.layout import PARTS, REFERENCE
-from rlgrade.submission import read_submission
+from rlgrade.submission import archives
+from rlgrade.submission import copies
+from rlgrade.common.errors import CommandError
+from rlgrade.common.locations import PARTS, REFERENCE
+from rlgrade.submission.reading import read_submission
 
 NINE = {f"{part}.py": f"import tools\nPART = {part!r}\n".encode() for part in PARTS}
 CLEAN = NINE | {"tools.py": b"X = 1\n"}
@@ -308,7 +309,7 @@ def test_endless_nesting_ends(tmp_path):
 
 def test_reading_a_folder_does_not_import_zipfile(tmp_path):
     code = (
-        "import pathlib, sys; sys.modules['zipfile'] = None; import rlgrade.submission as s;"
+        "import pathlib, sys; sys.modules['zipfile'] = None; import rlgrade.submission.reading as s;"
         " print(len(s.read_submission(pathlib.Path(sys.argv[1])).files))"
     )
     output = subprocess.check_output([sys.executable, "-c", code, write(tmp_path, CLEAN)])

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rlgrade.checks import NAMES
-from rlgrade.source import read_source
+from rlgrade.submission.source import read_source
 from support import (
     REFERENCE,
     append,

@@ -8,12 +8,12 @@ import zlib
 import pytest
 
 from rlgrade.checks import CHECKS, NAMES
-from rlgrade.grading import points_by_check
-from rlgrade.key import open_key
-from rlgrade.layout import PARTS
-from rlgrade.settings import Settings
-from rlgrade.staff.cache import secret_seed
-from rlgrade.staff.catalogue import load_mistakes
+from rlgrade.result.grading import points_by_check
+from rlgrade.key.key import open_key
+from rlgrade.common.locations import PARTS
+from rlgrade.spec.settings import Settings
+from rlgrade.key.cache import secret_seed
+from rlgrade.spec.catalogue import load_mistakes
 from support import (
     REFERENCE,
     SOLUTIONS,
@@ -66,7 +66,7 @@ with open(os.path.join(os.path.dirname(__file__), "answers.pkl"), "rb") as strea
 def look_up(probe, target, blob, changes):
     return ANSWERS.get((target, getattr(probe, "__name__", ""), blob), {"": 0.0})
 
-sys.modules["rlgrade.run.calls"].observe = look_up
+sys.modules["rlgrade.probe.calls"].observe = look_up
 """
 
 

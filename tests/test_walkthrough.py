@@ -24,7 +24,7 @@ def project(tmp_path_factory):
     for file, code in additions:
         append(root, file, code)
     subprocess.run(
-        [sys.executable, "-m", "rlgrade.staff.template"], cwd=root / "graders", check=True
+        [sys.executable, "-m", "rlgrade.build.template"], cwd=root / "graders", check=True
     )
     return root
 

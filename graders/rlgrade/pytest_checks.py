@@ -6,17 +6,17 @@ from pathlib import Path
 
 import pytest
 
-from rlgrade.check import Check
+from rlgrade.spec.check import Check
 from rlgrade.checks import CHECKS
-from rlgrade.grading import Grading
-from rlgrade.reporting import report_on
-from rlgrade.results import Result
-from rlgrade.run.launch import Launcher
-from rlgrade.selection import warm_up, with_given
-from rlgrade.settings import load_settings
-from rlgrade.student import home_rig
-from rlgrade.submission import read_submission
-from rlgrade.text import printable
+from rlgrade.result.grading import Grading
+from rlgrade.result.reporting import report_on
+from rlgrade.result.results import Result
+from rlgrade.probe.launch import Launcher
+from rlgrade.result.selection import warm_up, with_given
+from rlgrade.spec.settings import load_settings
+from rlgrade.cli.check import home_harness
+from rlgrade.submission.reading import read_submission
+from rlgrade.common.text import printable
 
 SETTINGS = load_settings()
 ASSIGNED = [check for check in CHECKS if check.part in SETTINGS.points]
@@ -36,7 +36,7 @@ def verdict(request: pytest.FixtureRequest) -> Iterator[Callable[[Check], Result
     chosen = [spec.params["check"].part for spec in specs if spec and "check" in spec.params]
     with Launcher() as launcher:
         warm_up(launcher, submission, SETTINGS, chosen)
-        grading = Grading(home_rig(launcher, SETTINGS), submission, SETTINGS)
+        grading = Grading(home_harness(launcher, SETTINGS), submission, SETTINGS)
         noted: set[str] = set()
 
         def judge(check: Check) -> Result:
@@ -51,7 +51,7 @@ def verdict(request: pytest.FixtureRequest) -> Iterator[Callable[[Check], Result
         yield judge
 
 
-@pytest.mark.parametrize("check", ASSIGNED, ids=[f"{c.name}-{c.duty}" for c in ASSIGNED])
+@pytest.mark.parametrize("check", ASSIGNED, ids=[f"{c.name}-{c.topic}" for c in ASSIGNED])
 def test_check(check: Check, verdict: Callable[[Check], Result]) -> None:
     result = verdict(check)
     if not result.passed:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rlgrade.layout import PACKAGE, PARTS
+from rlgrade.common.locations import PACKAGE, PARTS
 
 
 def pytest_configure(config: pytest.Config) -> None:

@@ -1,0 +1,1 @@
+"""The interface that checks are written in, and the making of a key from them."""

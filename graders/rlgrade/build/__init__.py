@@ -1,0 +1,1 @@
+"""What handout.zip and autograder.zip hold."""

@@ -1,0 +1,242 @@
+"""Finds the submissions in an export of Gradescope, Canvas or Moodle, or in a plain folder."""
+
+import hashlib
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import NoReturn
+
+from rlgrade.submission.archives import File, disk_file
+from rlgrade.common.errors import CommandError
+from rlgrade.submission.filenames import MOODLE, OTHER_ARCHIVES, Upload, canvas_readings, is_zip
+from rlgrade.common.locations import PARTS
+from rlgrade.classroom.entries import Entry, Stamp, Student
+from rlgrade.classroom.levels import boxes, find_level, owners_in, stem_of
+from rlgrade.classroom.metadata import METADATA, read_metadata
+from rlgrade.classroom.record import Record
+from rlgrade.classroom.tree import Node, Nodes, children, date_of, read_nodes, renamed
+from rlgrade.classroom.uploads import read_uploads, strays
+
+FORMATS = ("gradescope", "canvas", "moodle", "plain")
+
+
+@dataclass(frozen=True)
+class Export:
+    format: str  # One of FORMATS.
+    entries: list[Entry]
+    skipped: list[str]  # Names at the top that belong to no submission.
+    mistaken_for: str  # The format that its names suggest, if another was asked for.
+    wrappers: list[str]  # The folders around the submissions.
+
+
+@contextmanager
+def open_export(
+    path: Path, format: str | None = None, record: Record | None = None
+) -> Iterator[Export]:
+    """List an export, which is a folder or a zip. Without a `format`, its names tell it.
+
+    What the `record` knows of the class settles names that could be read in two ways.
+    """
+    record = record or Record()
+    students = {
+        s.name for each in record.entries if each.format == "plain" for s in each.students if s.id
+    }
+    with ExitStack() as stack:
+        try:
+            top = children(path if path.is_dir() else disk_file(path), stack)
+            nodes, wrappers, doubt = find_level(
+                top, lambda nodes: _detect(nodes) != "plain", students, record.wrappers, stack
+            )
+        except OSError as error:
+            raise CommandError(f"Cannot read {error.filename or path}: {error.strerror}") from None
+        if any(f"{part}.py" in nodes for part in PARTS):
+            raise CommandError(
+                f"{path} has a submission's files at its top. Give the folder that holds the"
+                " whole class, or use `rlgrade grade` for one submission."
+            )
+        detected = "plain" if _continues_plain_class(nodes, record) else _detect(nodes)
+        format = format or detected
+        readers: dict[str, Callable[[Nodes], Iterator[Entry]]] = {
+            "gradescope": _gradescope,
+            "canvas": partial(_canvas, record=record),
+            "moodle": _moodle,
+            "plain": partial(_plain, doubt=doubt, stack=stack),
+        }
+        source = str(path.resolve())
+        entries = [replace(each, format=format, source=source) for each in readers[format](nodes)]
+        if not entries:
+            raise CommandError(f"{path} holds no submissions in the {format} format.")
+        mistaken_for = detected if detected != format else ""
+        yield Export(format, _with_file_names(entries), list(nodes), mistaken_for, wrappers)
+
+
+def _continues_plain_class(nodes: Nodes, record: Record) -> bool:
+    """In a plain class, a zip such as cy_2026_10_hw.zip is not from Canvas."""
+    return (
+        {entry.format for entry in record.entries} == {"plain"}
+        and _detect(nodes) == "canvas"
+        and all(is_zip(name) for name, node in nodes.items() if _is_upload(name, node))
+    )
+
+
+def _detect(nodes: Nodes) -> str:
+    if METADATA in nodes:
+        return "gradescope"
+    if any(map(MOODLE.fullmatch, nodes)):
+        return "moodle"
+    # A plain file's name may look like Canvas's by chance, so they must outnumber the rest.
+    others = {name: node for name, node in nodes.items() if not _is_upload(name, node)}
+    return "canvas" if len(nodes) - len(others) > len(boxes(others)) else "plain"
+
+
+# Each reader removes from `nodes` what it uses.
+
+
+def _gradescope(nodes: Nodes) -> Iterator[Entry]:
+    file = nodes.pop(METADATA, None)
+    if not isinstance(file, File):
+        raise CommandError(f"A Gradescope export has a {METADATA}, and this one has none.")
+    submitters = read_metadata(file)
+    for folder in sorted(submitters.keys() | {n for n in nodes if n.startswith("submission_")}):
+        read = partial(read_nodes, [nodes.pop(folder)]) if folder in nodes else _absent
+        stamp = gradescope_stamp(folder)
+        if students := submitters.get(folder):
+            yield Entry(folder, students, read, stamp)
+        else:
+            yield Entry(folder, (Student(folder),), read, stamp, (f"{METADATA} names no student",))
+
+
+def gradescope_stamp(folder: str) -> Stamp:
+    number = re.fullmatch(r"submission_([0-9]{1,15})", folder)
+    return Stamp("site", [int(number[1])]) if number else Stamp()
+
+
+def _absent() -> NoReturn:
+    raise CommandError(f"{METADATA} lists this submission, but the export lacks its folder.")
+
+
+def _is_upload(name: str, node: Node) -> bool:
+    return isinstance(node, File) and bool(canvas_readings(name))
+
+
+def _canvas(nodes: Nodes, record: Record) -> Iterator[Entry]:
+    file_names = [name for name, node in nodes.items() if _is_upload(name, node)]
+    owners = {
+        (student.name, student.id)
+        for entry in record.entries
+        if entry.format == "canvas" and entry.source  # The first release guessed its ids.
+        for student in entry.students
+    }
+    readings = read_uploads(file_names, record.gradebook.names, owners)
+    unlikely = strays(readings, record.gradebook.names)
+    uploads: dict[str, list[tuple[Upload, Node]]] = defaultdict(list)
+    doubtful: dict[str, Entry] = {}
+    for file_name, ways in readings.items():
+        node, first = nodes.pop(file_name), ways[0]
+        if len(ways) == 1 and file_name not in unlikely:
+            uploads[first.user or first.name].append((first, renamed(node, first.file)))
+        else:
+            name = f"{first.name}_{first.user}"
+            entry = Entry(name, (), partial(read_nodes, [node]))
+            doubtful.setdefault(name, entry.refused(name, _doubt(file_name, ways), _aliases(ways)))
+    for key, own in uploads.items():
+        first = own[0][0]
+        if other := next((upload for upload, _ in own if upload.name != first.name), None):
+            raise CommandError(
+                f"As a Canvas export, {first.name} and {other.name} would both be"
+                f" user {key}. If each file is one student's, add --format plain."
+            )
+        late = "late" if any(upload.is_late for upload, _ in own) else ""
+        attachments = [int(upload.attachment) for upload, _ in own if upload.attachment]
+        stamp = Stamp("site", [min(attachments)]) if attachments else Stamp()
+        read = partial(read_nodes, [node for _, node in own])
+        student = Student(first.name or key, first.user, late=late)
+        yield Entry(key, (student,), read, stamp, aliases=_aliases([each for each, _ in own]))
+    yield from doubtful.values()
+
+
+def _aliases(uploads: list[Upload]) -> tuple[str, ...]:
+    """The two ids stay in a file's name when it is renamed."""
+    return tuple(f"{upload.user}/{upload.attachment}" for upload in uploads)
+
+
+def _doubt(file_name: str, ways: list[Upload]) -> str:
+    if len(ways) == 1:
+        return (
+            f"{file_name} may not be from Canvas, since the other attachment ids are much longer."
+            " Take it out of the export, or add --gradebook FILE."
+        )
+    users = " or ".join(way.user for way in ways)
+    return (
+        f"{file_name} could be the file of user {users}. Add --gradebook FILE, or rename the file"
+        " so that the user's id and the attachment's are its only numbers between underscores."
+    )
+
+
+def _moodle(nodes: Nodes) -> Iterator[Entry]:
+    files = defaultdict(list)
+    for name in list(nodes):
+        if match := MOODLE.fullmatch(name):
+            student = Student(match["name"], match["id"] or "")
+            files[student].append(renamed(nodes.pop(name), match["file"]))
+    for student, own in files.items():
+        read = partial(read_nodes, own)
+        key = student.id or student.name
+        aliases = (key, student.folder_name)
+        yield Entry(
+            key, (student,), read, date_of(own), aliases=aliases, folder=student, unmatched=True
+        )
+
+
+def _plain(nodes: Nodes, doubt: list[str], stack: ExitStack) -> Iterator[Entry]:
+    stems = {
+        name: stem_of(name, node)
+        for name, node in nodes.items()
+        if not isinstance(node, File) or name.lower().endswith((".zip", ".ipynb", *OTHER_ARCHIVES))
+    }
+    counts = Counter(stems.values())
+    for name, stem in stems.items():
+        is_alone = counts[stem] == 1
+        key = stem if is_alone else name
+        flags = () if is_alone else (f"{stem} has several submissions",)
+        node = nodes.pop(name)
+        read = partial(read_nodes, [node])
+        entry = Entry(key, (Student(key, key),), read, date_of([node]), flags, aliases=(key,))
+        if name in doubt[:1]:
+            path = "/".join(doubt)
+            why = (
+                f"{path} does not tell who the student is. Give an export that has a folder with"
+                " the student's name at its top, and the files straight in that."
+            )
+            yield entry.refused(path, why, tuple(Path(each).stem for each in doubt))
+        elif len(owners := _owners_within(node, stack)) > 1:
+            why = (
+                f"{name} may hold several students: {', '.join(owners)}. If so, move their folders"
+                " to the top of the export. If not, keep only the one to grade."
+            )
+            yield entry.refused(f"{name}/", why, (key, *owners))
+        else:
+            yield entry
+
+
+def _owners_within(node: Node, stack: ExitStack) -> list[str]:
+    try:
+        return [] if isinstance(node, File) else owners_in(children(node, stack))
+    except OSError:  # Reading the submission will say why.
+        return []
+
+
+def _with_file_names(entries: list[Entry]) -> list[Entry]:
+    """Make each id a file name of its own, also on a disk that ignores case."""
+    names = [re.sub(r"[^\w ,.@()-]", "_", entry.id)[:50] for entry in entries]
+    counts = Counter(name.casefold() for name in names)
+    safe = []
+    for entry, name in zip(entries, names, strict=True):
+        if not name or name != entry.id or counts[name.casefold()] > 1:
+            name += "-" + hashlib.sha256(ascii((entry.id, entry.label)).encode()).hexdigest()[:8]
+        safe.append(replace(entry, id=name))
+    return safe

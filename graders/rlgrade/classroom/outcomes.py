@@ -1,0 +1,126 @@
+"""The little that is kept in memory of each graded submission."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from rlgrade.classroom.entries import Entry, Student
+from rlgrade.classroom.store import Move, Stored, concerns
+
+FLAGGED = ("failed hidden", "not run")  # Statuses that staff should look at.
+
+
+class Failure(NamedTuple):
+    """One failed check. The fields are those of a Result."""
+
+    name: str
+    check: str
+    status: str
+    mistake: str
+    cause: str
+    answers: str
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """What became of one submission. Without a score, `fault` says why."""
+
+    entry: Entry
+    score: float | None = None
+    out_of: float | None = None
+    parts: dict[str, float] = field(default_factory=dict)
+    names: tuple[str, ...] = ()
+    failures: tuple[Failure, ...] = ()
+    notes: tuple[str, ...] = ()
+    moves: tuple[Move, ...] = ()  # Oldest first.
+    moved: int = 0  # How many of them the latest grading made.
+    remarks: tuple[str, ...] = ()  # Flags from the grader, and from the review of the class.
+    withheld: bool = False  # Whether it has no place in the import file.
+    overridden: tuple[str, ...] = ()  # The ids of students whose grade on the site is to stay.
+    # These two can be true only of a result that is kept from an earlier export.
+    is_outdated: bool = False  # It comes from other checks or settings.
+    has_other_points: bool = False
+
+    @property
+    def fault(self) -> str:
+        return self.entry.fault
+
+    @property
+    def counts(self) -> bool:
+        """Whether it has a score that is on the class's scale."""
+        return self.score is not None and not self.has_other_points
+
+    @property
+    def flags(self) -> list[str]:
+        """What staff should look at."""
+        flags = [f"not graded: {self.fault}"] if self.fault else []
+        if self.has_other_points:
+            flags.append("other points: graded before the parts or their points changed")
+        for status in FLAGGED:
+            if names := dict.fromkeys(f.name for f in self.failures if f.status == status):
+                flags.append(f"{status}: {', '.join(names)}")
+        return [*flags, *self.remarks, *self.entry.flags]
+
+    @property
+    def latest_moves(self) -> list[tuple[str, Move]]:
+        """The moves of the latest grading, each with the names of those whom it concerns."""
+        labels = [student.label for student in self.entry.students]
+        return [
+            (", ".join(who), move)
+            for move in self.moves[len(self.moves) - self.moved :]
+            if (who := [label for label in labels if concerns(move, label)])
+        ]
+
+    @property
+    def origin(self) -> str:
+        """The mark of a row that this run's export lacks."""
+        if not self.entry.is_kept:
+            return ""
+        mark = f"kept: from {Path(self.entry.source).name or 'an earlier export'}"
+        return f"{mark}, as graded by earlier checks or settings" if self.is_outdated else mark
+
+
+def outcome_of(entry: Entry, stored: Stored) -> Outcome:
+    """Sum up a results file."""
+    parts: dict[str, float] = defaultdict(float)
+    names, failures = {}, []
+    for test in stored["tests"]:
+        name = _shared(test["tags"][0])
+        names[name] = True
+        parts[_shared(name.partition(".")[0])] += test["score"]
+        if test["extra_data"]["status"] not in ("passed", "lent"):
+            details = (_shared(test["extra_data"][key]) for key in Failure._fields[1:])
+            failures.append(_shared(Failure(name, *details)))
+    return Outcome(
+        entry,
+        stored["score"],
+        out_of=total(stored["extra_data"]["inputs"]["settings"]["points"]),
+        parts={part: round(score, 2) for part, score in parts.items()},
+        names=_shared(tuple(names)),
+        failures=tuple(failures),
+        notes=tuple(dict.fromkeys([*stored["output"].splitlines(), *entry.problems])),
+        moves=tuple(stored["extra_data"]["moves"]),
+        moved=stored["extra_data"]["moved"],
+        remarks=tuple(stored["extra_data"].get("flags", ())),  # The first release stored none.
+    )
+
+
+def total(points: dict[str, float]) -> float:
+    return round(sum(points.values()), 2)
+
+
+@lru_cache(maxsize=4096, typed=True)
+def _shared(value: Any) -> Any:
+    """Return an equal value seen before, so that what the whole class repeats is kept once."""
+    return value
+
+
+def by_student(
+    outcomes: list[Outcome], absent: list[Student]
+) -> list[tuple[Student, Outcome | None]]:
+    """List everyone by name, with None for those who handed nothing in."""
+    rows: list[tuple[Student, Outcome | None]] = [(student, None) for student in absent]
+    rows += [(student, outcome) for outcome in outcomes for student in outcome.entry.students]
+    return sorted(rows, key=lambda row: (row[0].label.casefold(), row[0].id))

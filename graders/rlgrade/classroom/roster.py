@@ -1,0 +1,86 @@
+"""Brings the class's list of submissions and students up to date, before any grading."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from rlgrade.common.errors import CommandError
+from rlgrade.spec.settings import Settings
+from rlgrade.classroom import store
+from rlgrade.classroom.entries import Entry, Student
+from rlgrade.classroom.exports import Export
+from rlgrade.classroom.matching import match_entries, match_kept, refuse_clashes
+from rlgrade.classroom.merge import merge
+from rlgrade.classroom.record import Record
+from rlgrade.classroom.summary import say_list
+from rlgrade.classroom.worksheet import Worksheet
+
+
+def add_export(
+    record: Record, export: Export, sheet: Worksheet | None, settings: Settings, force: bool
+) -> list[Student]:
+    """Return those whose submission was left out, since it may be older than the class's."""
+    new = export.entries
+    record.wrappers = sorted({*record.wrappers, *export.wrappers})
+    # Rows that came of reading this very export in the wrong format are nobody's.
+    misread = (new[0].source, export.mistaken_for)
+    held = [entry for entry in record.entries if (entry.source, entry.format) != misread]
+    if sheet:
+        held = match_kept(sheet, held)
+        if export.format == "moodle":
+            new = match_entries(sheet, new)
+    if not force:
+        new = refuse_clashes(held, new)
+    merged = merge(held, [_inspected(each, settings) for each in new], force)
+    record.entries = merged.entries
+    say_list(
+        "Skipped, as the class has a later submission or this has no upload (--replace takes it):",
+        [student.label for student in merged.outdated],
+    )
+
+    if sheet:
+        enrolled = [replace(row.student, late="") for row in sheet.rows]
+    else:
+        enrolled = [Student(name, user) for user, name in record.gradebook.names.items()]
+    present = {
+        student.id
+        for entry in record.entries
+        if entry.format == ("moodle" if sheet else "canvas") and not entry.unmatched
+        for student in entry.students
+    }
+    by_id = {student.id: student for student in [*record.absent, *enrolled]}
+    record.absent = [student for student in by_id.values() if student.id not in present]
+    return merged.undated
+
+
+def _inspected(entry: Entry, settings: Settings) -> Entry:
+    """Read an entry's files once, for their digest. One that cannot be read gets no grade."""
+    assert entry.read
+    if entry.is_refused:
+        return entry
+    try:
+        submission = entry.read()
+    except CommandError as error:
+        return replace(entry, fault=error.message)
+    problems = [why for part, why in submission.problems.items() if part in settings.points]
+    return replace(
+        entry, digest=store.digest_of(submission), problems=tuple(dict.fromkeys(problems))
+    )
+
+
+def drop_rows(record: Record, names: Sequence[str]) -> None:
+    """Take rows that the export lacks out of the class, each by its name or its id."""
+    for name in names:
+        rows = [student for entry in record.entries if entry.is_kept for student in entry.students]
+        found = [each for each in [*rows, *record.absent] if name in (each.name, each.id)]
+        if not found:
+            raise CommandError(
+                f"--drop {name!r}: no row that this export lacks has that name or id."
+            )
+        if len(found) > 1:
+            raise CommandError(f"--drop {name!r}: {len(found)} rows have that name or id.")
+        entries = [
+            replace(entry, students=tuple(each for each in entry.students if each is not found[0]))
+            for entry in record.entries
+        ]
+        record.entries = [entry for entry in entries if entry.students]
+        record.absent = [each for each in record.absent if each is not found[0]]

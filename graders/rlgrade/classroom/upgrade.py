@@ -1,0 +1,221 @@
+"""Makes the record of a class that has none, as the first release left it.
+
+Its results name no students, so they come from grades.csv. An output counts as rlgrade's own if
+it is laid out as rlgrade did, and its grades are those of the results.
+"""
+
+import csv
+import io
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+from rlgrade.common import outputs
+from rlgrade.common.errors import CommandError
+from rlgrade.common.locations import PARTS
+from rlgrade.spec.settings import Settings
+from rlgrade.classroom import store
+from rlgrade.classroom.canvas import NEW_COLUMN, Gradebook
+from rlgrade.classroom.entries import Entry, Student
+from rlgrade.classroom.exports import gradescope_stamp
+from rlgrade.classroom.gradebooks import CHANGES_HEADER, GRADES_HEADER, as_csv, as_text
+from rlgrade.classroom.outcomes import outcome_of
+from rlgrade.classroom.record import Record, save_record
+from rlgrade.classroom.tables import find_table, reading
+from rlgrade.classroom.worksheet import filled_rows, read_worksheet
+
+Row = dict[str, str]
+Scores = dict[str, float | None]  # By the student's id.
+
+COLUMNS = {*GRADES_HEADER, "notes", "results"}  # Of grades.csv, besides one for each part.
+NO_NAME = "no name is stored for this result: run its export again"
+MISREAD = "its user id may be part of a group's name: run its export again"
+
+
+def upgrade(out: Path, headings: Mapping[str, str]) -> Record:
+    """Return the record of what `out` holds, and store it if that is a class."""
+    record = Record()
+    rows_of: dict[str, list[Row]] = defaultdict(list)
+    for row in _grade_rows(out / "grades.csv"):
+        if row["flags"] == "no submission":
+            record.absent.append(_student(row))
+        else:
+            rows_of[Path(row["results"]).stem or _ungraded_id(row)].append(row)
+
+    scores: Scores = {}
+    is_unedited = bool(rows_of)
+    for name in sorted(rows_of.keys() | {path.stem for path in out.glob("results/*.json")}):
+        rows, stored = rows_of[name], None
+        with suppress(store.Damaged):
+            stored = store.load(store.results_path(out, name))
+        if stored:
+            settings = stored["extra_data"]["inputs"]["settings"]
+            record.settings = settings
+            record.needs_config |= settings != store.public_settings(Settings())
+        if rows or stored:
+            record.entries.append(_entry(out, name, rows, stored))
+        for row in rows:
+            score, is_own = _score(row, stored)
+            scores[row["id"]] = score
+            is_unedited &= is_own and row.keys() <= {*COLUMNS, *PARTS}
+    if not record.entries:
+        return record
+
+    points = sum(record.settings.get("points", {}).values())
+    record.gradebook = _gradebook(out / "canvas.csv")
+    record.needs_worksheet = any(e.format == "moodle" and not e.unmatched for e in record.entries)
+    are_own = {
+        "grades.csv": is_unedited and _is_laid_out(out / "grades.csv"),
+        "changes.csv": _cells(out / "changes.csv")[:1] == [CHANGES_HEADER]
+        and _is_laid_out(out / "changes.csv"),
+        "report.html": _is_own_report(out / "report.html"),
+        "canvas.csv": _is_own_canvas(out / "canvas.csv", scores),
+        "moodle.csv": _is_own_moodle(out / "moodle.csv", scores, points, headings),
+    }
+    for name, is_own in are_own.items():
+        if is_own:
+            record.written[name] = [outputs.digest((out / name).read_bytes())]
+            _back_up(out / name)
+    save_record(out, record)
+    return record
+
+
+def _back_up(path: Path) -> None:
+    """Copy an output, since words that were typed into it cannot be told from ours."""
+    data, stem, numbers = path.read_bytes(), f"{path.stem}-before-upgrade", count(2)
+    copy = path.with_stem(stem)
+    while copy.exists() and copy.read_bytes() != data:
+        copy = path.with_stem(f"{stem}-{next(numbers)}")
+    with outputs.replacing(copy) as file:
+        file.write(data)
+
+
+def _grade_rows(path: Path) -> list[Row]:
+    """Read grades.csv, even if it was edited. Another file of that name has no rows for us."""
+    with suppress(CommandError), reading(path) as text:
+        if table := find_table(text, COLUMNS.issubset):
+            return [dict(zip(table.header, cells, strict=True)) for _, cells in table.lines]
+    return []
+
+
+def _student(row: Row) -> Student:
+    def plain(column: str) -> str:
+        return re.sub(r"(^|;)'(?=[\s\"]*[=+@-])", r"\1", row[column])  # Undoes `as_text`.
+
+    return Student(*map(plain, ["name", "id", "email", "group", "submitted", "late"]))
+
+
+def _ungraded_id(row: Row) -> str:
+    return re.sub(r"[^\w -]", "_", row["id"] or row["name"])[:50]
+
+
+def _entry(out: Path, name: str, rows: list[Row], stored: store.Stored | None) -> Entry:
+    digest = stored["extra_data"]["inputs"]["submission"] if stored else ""
+    entry = Entry(name, tuple(map(_student, rows)), digest=digest, results=name)
+    if not rows:
+        return replace(entry, students=(Student(name),), flags=(NO_NAME,))
+    row, first = rows[0], entry.students[0]
+    entry = replace(entry, format=_format(out, name, first))
+    if entry.format == "moodle":
+        is_team = first.group and (len(rows) > 1 or first.id != name)
+        folder = Student(first.group if is_team else first.name, name)
+        entry = replace(entry, folder=folder, aliases=(name,))
+    if not row["results"]:
+        return replace(entry, fault=row["flags"].removeprefix("not graded: ") or "it has no result")
+    notes = as_text(" ".join(stored["output"].splitlines())) if stored else ""
+    if problems := row["notes"].removeprefix(notes).strip():
+        entry = replace(entry, problems=(problems,))
+    if entry.format == "gradescope":
+        return replace(entry, stamp=gradescope_stamp(name))
+    if entry.format == "moodle":
+        return replace(entry, unmatched=not first.id or not (out / "moodle.csv").exists())
+    # The first release read team_1_103_9003_envs.py as the file 9003_envs.py of user 1.
+    if entry.format == "canvas" and re.search(r"(^|\s)\d+_", row["notes"]):
+        return replace(entry, fault=MISREAD)
+    if entry.format == "canvas" and first.name.endswith("_late"):
+        late = replace(first, name=first.name.removesuffix("_late"), late="late")
+        return replace(entry, students=(late,))
+    return entry
+
+
+def _format(out: Path, name: str, student: Student) -> str:
+    if student.name == student.id:
+        return "plain"
+    if name.startswith("submission_") or (student.email and not (out / "moodle.csv").exists()):
+        return "gradescope"
+    if name.startswith("anon_") or ((out / "canvas.csv").exists() and " " not in student.name):
+        return "canvas"
+    return "moodle"
+
+
+def _score(row: Row, stored: store.Stored | None) -> tuple[float | None, bool]:
+    """Return the score that rlgrade gave a row, and whether the row still shows it."""
+    if not row["results"]:
+        return None, not row["score"]
+    if not stored:  # It was deleted, to be graded again.
+        return (
+            (float(row["score"]), True)
+            if re.fullmatch(r"\d+(\.\d+)?", row["score"])
+            else (None, False)
+        )
+    # A regrade that was killed leaves grades.csv with the score before.
+    extra = stored["extra_data"]
+    if extra["moved"] and as_text(extra["moves"][-1]["before"]) == row["score"]:
+        return extra["moves"][-1]["before"], True
+    parts = outcome_of(Entry("", ()), stored).parts
+    given = {"score": stored["score"], **parts}
+    return stored["score"], all(row.get(key) == as_text(value) for key, value in given.items())
+
+
+def _cells(path: Path) -> list[list[str]]:
+    with suppress(CommandError), reading(path) as text:
+        return list(csv.reader(io.StringIO(text)))
+    return []
+
+
+def _is_laid_out(path: Path, encoding: str = "utf-8-sig") -> bool:
+    """Tell whether a CSV file is quoted, ended and marked just as rlgrade does it."""
+    if not _cells(path):
+        return False
+    data = path.read_bytes()
+    rows = list(csv.reader(io.StringIO(data.decode("utf-8-sig"), newline="")))
+    return len({len(row) for row in rows}) == 1 and as_csv(rows, encoding) == data
+
+
+def _is_own_report(path: Path) -> bool:
+    data = path.read_bytes() if path.is_file() else b""
+    return b"<title>Class report: " in data and data.endswith(b"</html>")
+
+
+def _gradebook(path: Path) -> Gradebook:
+    match _cells(path):
+        case [["Student", "ID", "Section", column], ["Points Possible", "", "", points], *_]:
+            # For a column that Canvas already had, these were the class's points and not its own.
+            if column == NEW_COLUMN and re.fullmatch(r"\d+(\.\d+)?", points):
+                return Gradebook(column, float(points))
+            return Gradebook(column)
+    return Gradebook()
+
+
+def _is_own_canvas(path: Path, scores: Scores) -> bool:
+    match _cells(path):
+        case [["Student", "ID", "Section", _], ["Points Possible", *_], *rows]:
+            graded = {
+                user: as_text(score) for user, score in scores.items() if user and score is not None
+            }
+            return _is_laid_out(path, "utf-8") and {row[1]: row[3] for row in rows} == graded
+    return False
+
+
+def _is_own_moodle(path: Path, scores: Scores, points: float, headings: Mapping[str, str]) -> bool:
+    if not _is_laid_out(path):
+        return False
+    try:
+        sheet = read_worksheet(path, headings)
+    except CommandError:
+        return False
+    return list(filled_rows(sheet, scores, points)) == [row.cells for row in sheet.rows]

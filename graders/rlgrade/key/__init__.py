@@ -1,0 +1,1 @@
+"""Step 1: each check's cases and answers."""

@@ -1,0 +1,1 @@
+"""Step 2: running code that cannot be trusted, and seeing what it does."""

@@ -1,0 +1,282 @@
+"""The grader's end of a worker: requests, limits, and what went wrong."""
+
+import contextlib
+import json
+import os
+import pickle
+import re
+import signal
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from rlgrade.spec.check import Failure
+from rlgrade.common.errors import Trouble
+from rlgrade.probe.calls import own_frames
+from rlgrade.probe.clock import Clock
+from rlgrade.probe.launch import START_SECONDS, Launcher
+from rlgrade.probe.reach import Reach
+from rlgrade.probe.signals import FROM_OUTSIDE
+from rlgrade.submission.source import Place
+
+POLL_SECONDS = 0.1
+SCRIPT_SECONDS = 0.5  # For a top-level statement that no graded name needs.
+# A worker that neither computes nor sleeps for this long has been stopped, or is starved.
+STALLED_SECONDS = 120
+DYING_POLLS = 300  # Of a hundredth of a second, from a worker's hanging up to its end.
+MAX_REPLY = 8 * 2**20
+MAX_TEXT = 4000
+MAX_NEWS = 1000
+GARBLED = "The code wrote into the grader's channel."
+WORKER_KINDS = ("breach", "raised", "not started", "absent", "no import")
+STACK_LINE = re.compile(r'\s*File "(.*)", line (\d{1,9}) in (.*)')
+
+
+@dataclass(frozen=True)
+class Limits:
+    """What a submission's workers may use and reach."""
+
+    call_seconds: float
+    memory_mb: float
+    reach: Reach | None = None  # With one, the code is held to the rules of rules.py.
+    walls: Any = None  # A staff.walls.Walls, for other people's code.
+
+
+@dataclass(frozen=True)
+class Allowance:
+    """The time that one request may take."""
+
+    seconds: float  # For each call, and each top-level statement that is no script.
+    clock: Clock = field(default_factory=Clock)
+    share: float = 1.0  # Of the clock's time, after which the request is given up.
+
+
+class Worker:
+    """One process with a private copy of a submission. After a hang or a crash, it is gone."""
+
+    def __init__(
+        self,
+        launcher: Launcher,
+        library: str,
+        files: dict[str, bytes],
+        limits: Limits,
+        modules: Sequence[str] = (),
+        skipped: Collection[Place] = (),
+        is_script: Callable[[Place], bool] = lambda place: False,
+    ) -> None:
+        self.process = launcher.start(library)
+        self.files, self.limits, self.is_script = files, limits, is_script
+        self.alive = True
+        self.ended_unclearly = False  # As by a segfault, which the code or the machine may cause.
+        self.printed, self.printed_bytes = "", 0
+        self.buffer = bytearray()
+        self.stack: list[tuple[str, int, str]] = []
+        self.running: Place | None = None  # The top-level statement that is under way.
+        self.failed: dict[Place, Failure] = {}  # Those that have raised an exception.
+        self.notebook_lines: dict[str, list[int]] = {}
+        self.pid = 0
+        setup = dict(files=files, modules=modules, skipped=skipped, memory_mb=limits.memory_mb)
+        setup |= dict(reach=limits.reach, walls=limits.walls)
+        try:
+            self.pid = self._exchange(setup, Allowance(START_SECONDS))
+        except Failure as failure:
+            raise Trouble(f"The grader could not start a worker. {failure.message}") from None
+
+    def __enter__(self) -> "Worker":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self, wait: bool = False) -> int | None:
+        """End the worker, and all that it started."""
+        alive, self.alive = self.alive, False
+        return self.process.end(wait) if alive else None
+
+    def request(self, method: str, *args: Any, allowance: Allowance | None = None) -> Any:
+        """Call a method of the worker's `calls.Folder`. Return its answer, or raise Failure."""
+        self.printed, self.printed_bytes, self.stack, self.running = "", 0, [], None
+        try:
+            return self._exchange((method, args), allowance or Allowance(self.limits.call_seconds))
+        except Failure as failure:
+            failure.printed = self.output()
+            if failure.kind == "crash" or "MemoryError" in failure.error:  # It is past trusting.
+                self.close()
+            raise
+
+    def output(self) -> str:
+        """Return the start of what the last request printed."""
+        if self.printed_bytes <= len(self.printed.encode(errors="replace")):
+            return self.printed
+        return f"{self.printed}\n… and so on, for about {self.printed_bytes:,} bytes in all."
+
+    def _exchange(self, request: Any, allowance: Allowance) -> Any:
+        try:
+            self._send(request)
+            reply = self._reply(allowance)
+        except BaseException:  # Also an interruption, after which replies would be out of step.
+            self.close()
+            raise
+        if "failure" in reply:
+            raise _miss(reply["failure"])
+        return reply["answer"]
+
+    def _send(self, request: Any) -> None:
+        self.process.channel.settimeout(START_SECONDS)
+        try:
+            self.process.channel.sendall(pickle.dumps(request))
+        except TimeoutError:
+            raise Trouble("A worker stood still, and took no request.") from None
+        except OSError:  # Reading finds out why.
+            pass
+        self.process.channel.settimeout(POLL_SECONDS)
+
+    def _reply(self, allowance: Allowance) -> dict[str, Any]:
+        meter, next_look = None, time.monotonic() + POLL_SECONDS
+        used: dict[Place | None, float] = defaultdict(float)  # By each statement, and by the call.
+        waited = 0.0
+        while True:
+            if allowance.clock.is_past(allowance.share):
+                raise Failure("deadline")
+            for message in self._receive():
+                if "answer" in message or "failure" in message:
+                    return message
+                if "fault" in message and not self.pid:
+                    raise Failure("crash", message["fault"])
+                if "pulse" in message:
+                    used[None] = 0.0
+            if time.monotonic() < next_look:
+                continue
+            next_look = time.monotonic() + POLL_SECONDS
+            waited += POLL_SECONDS
+            if self.pid:
+                from rlgrade.probe.meter import Meter
+
+                meter = meter or Meter(self.pid)
+                meter.read()
+                if meter.dead:
+                    raise self._crash()
+                if meter.extra_mb > self.limits.memory_mb:
+                    raise Failure("crash", error="MemoryError", trace=self._look())
+                used[self.running] += meter.used
+                self._charge(meter.used, used[self.running], allowance)
+                if meter.used:
+                    waited = 0.0
+            if waited > (STALLED_SECONDS if self.pid else START_SECONDS):
+                raise Trouble(f"A worker stood still for {waited:.0f} s.")
+
+    def _charge(self, latest: float, total: float, allowance: Allowance) -> None:
+        """Count the seconds that a call or a statement has used. Raise Failure if it is too many."""
+        if self.running and self.is_script(self.running):
+            seconds = SCRIPT_SECONDS
+        else:
+            seconds = allowance.seconds
+            allowance.clock.used += latest
+        if total > seconds:
+            late = f"The code timed out: it had not finished after {seconds:.3g} s."
+            raise Failure("hang", late, trace=self._look())
+
+    def _receive(self) -> list[dict[str, Any]]:
+        """Read what has arrived. Keep prints and stack lines, and return the messages."""
+        try:
+            data = self.process.channel.recv(2**16)
+        except TimeoutError:
+            return []
+        except OSError:
+            data = b""
+        if not data:
+            raise self._crash()
+        self.buffer += data
+        *lines, self.buffer = self.buffer.split(b"\n") if b"\n" in data else [self.buffer]
+        if len(self.buffer) > MAX_REPLY:
+            raise Failure("crash", "The answer is far too large.")
+        messages = []
+        for line in lines:
+            if line.startswith(b"{"):
+                try:
+                    message = json.loads(line)
+                    self._take_news(message)
+                except (ValueError, TypeError, KeyError, RecursionError, OverflowError):
+                    raise Failure("crash", GARBLED) from None
+                messages.append(message)
+            elif len(self.stack) < 200 and (
+                found := STACK_LINE.match(line[:1000].decode(errors="replace"))
+            ):
+                self.stack.insert(0, (found[1], int(found[2]), found[3]))
+        return messages
+
+    def _take_news(self, message: dict[str, Any]) -> None:
+        """Keep what a message says of prints and of top-level statements."""
+        if "printed" in message:
+            self.printed = (self.printed + message["printed"])[:MAX_TEXT]
+            self.printed_bytes = min(int(message["total"]), 10**15)
+        elif "running" in message:
+            self.running = self._place(*message["running"]) if message["running"] else None
+        elif "failed" in message and len(self.failed) < MAX_NEWS:
+            self.failed[self._place(*message["failed"])] = _miss(message["why"])
+        elif "notebook" in message:
+            path, _ = self._place(message["notebook"], 0)
+            self.notebook_lines[path] = [int(number) for number in message["lines"][:MAX_NEWS]]
+
+    def _place(self, path: str, position: int) -> Place:
+        if not 0 <= position <= len(self.files[path]):
+            raise ValueError(position)
+        return path, int(position)
+
+    def _trace(self) -> str:
+        return own_frames(self.stack, os.path.join(self.process.scratch, ""), self.files)
+
+    def _look(self) -> str:
+        """Ask a running worker where it is."""
+        running = self.running
+        if sys.platform != "win32":
+            with contextlib.suppress(OSError, Failure):
+                os.kill(self.pid, signal.SIGUSR1)
+                until = time.monotonic() + POLL_SECONDS
+                while time.monotonic() < until:
+                    self._receive()
+        self.running = running  # It may have gone on to another statement meanwhile.
+        return self._trace()
+
+    def _crash(self) -> Failure | Trouble:
+        """Find out why the worker has hung up."""
+        if self.pid and not self._dies():
+            self.ended_unclearly = True
+            return Failure("crash", "The code closed the grader's channel.")
+        status = self.close(wait=True) or 0
+        if -status in FROM_OUTSIDE:
+            return Trouble(
+                f"A worker was ended from outside ({signal.strsignal(-status)}), as happens when "
+                "the machine runs short of memory."
+            )
+        if status >= 0:
+            message = f"The code ended the Python process, with exit code {status}."
+        else:
+            message = f"Python crashed: {signal.strsignal(-status)}."
+            self.ended_unclearly = True
+        return Failure("crash", message, trace=self._trace())
+
+    def _dies(self) -> bool:
+        """Wait for the worker to end by itself. Killing it would hide who ended it."""
+        from rlgrade.probe.meter import Meter
+
+        meter = Meter(self.pid)
+        for _ in range(DYING_POLLS):
+            meter.read()
+            if meter.dead:
+                return True
+            time.sleep(0.01)
+        return False
+
+
+def _miss(fields: Any) -> Failure:
+    """Rebuild a worker's Failure, trusting nothing about it."""
+    if not isinstance(fields, dict) or fields.get("kind") not in WORKER_KINDS:
+        return Failure("crash", GARBLED)
+    text: Any = {
+        key: str(fields.get(key))[:MAX_TEXT] for key in ("message", "label", "error", "trace")
+    }
+    return Failure(fields["kind"], **text)

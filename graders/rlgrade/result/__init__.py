@@ -1,0 +1,1 @@
+"""Step 4: blame, lending, diagnosis and points."""

@@ -1,0 +1,181 @@
+"""Grading one submission: run its parts, and find which names are at fault."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from rlgrade.submission import imports
+from rlgrade.spec.check import part_of, parts_of
+from rlgrade.checks import NAMES, checks_of
+from rlgrade.submission.demos import demo_statements
+from rlgrade.judge.inexact import is_inexact, is_nearly_right
+from rlgrade.spec.settings import Settings
+from rlgrade.submission.reading import Submission
+from rlgrade.submission.toplevel import Identity, TopLevel
+from rlgrade.judge.runs import NOT_RUN, PartRunner, Harness, CheckRun, Usage
+from rlgrade.submission.uses import Uses
+
+NO_SCRIPTS_FAULT = ("not started", "no import", "hang", *NOT_RUN)
+
+
+def points_by_check(settings: Settings) -> dict[str, float]:
+    """Share each part's points among its checks by weight, in hundredths that add up exactly."""
+    points = {}
+    for part, total in settings.points.items():
+        checks = checks_of(part)
+        whole, so_far, given = sum(check.weight for check in checks), 0.0, 0
+        for check in checks:
+            so_far += check.weight
+            due = round(100 * total * so_far / whole)
+            points[check.id], given = (due - given) / 100, due
+    return points
+
+
+@dataclass
+class Grading:
+    """One submission on its way to a Report."""
+
+    harness: Harness
+    submission: Submission
+    settings: Settings
+    hidden: bool = False
+    threads: int = 1
+    usage: Usage = field(default_factory=Usage)
+    check_runs: dict[str, list[CheckRun]] = field(default_factory=dict)
+    forms: dict[str, Any] = field(default_factory=dict)
+    # For a name that passed only without its files' scripts: those, each with its line.
+    spared: dict[str, dict[Identity, int]] = field(default_factory=dict)
+    # For a name that is nearly right: those that it calls which pass, but are not exact.
+    inexact: dict[str, list[str]] = field(default_factory=dict)
+    # Set by lending: the checks that passed on borrowed code, each with the names at fault, and
+    # what was borrowed by a name that failed all the same.
+    restored: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    borrowed: dict[str, list[str]] = field(default_factory=dict)
+    unsettled: dict[str, str] = field(default_factory=dict)  # Why a name's loans were not all run.
+    charged: dict[str, str] = field(default_factory=dict)  # The check that pays for a base class.
+
+    def __post_init__(self) -> None:
+        self.top_level = TopLevel(self.submission.files)
+
+    @property
+    def uses(self) -> Uses:
+        return self.top_level.uses
+
+    @cached_property
+    def assigned(self) -> list[str]:
+        return [name for name in NAMES if part_of(name) in self.settings.points]
+
+    def runner(
+        self, part: str, patched: Submission | None = None, usage: Usage | None = None
+    ) -> PartRunner:
+        """Return a PartRunner for a part of the submission, or of a `patched` version of it."""
+        top_level = self.top_level_of(patched) if patched else self.top_level
+        return PartRunner(self.harness, patched or self.submission, part, usage or self.usage, top_level)
+
+    def top_level_of(self, patched: Submission) -> TopLevel:
+        """Return a TopLevel for a patched version, without the scripts that have done harm."""
+        return TopLevel(
+            patched.files, self.top_level.skipped_scripts().union(*self.spared.values())
+        )
+
+    def run(self, names: list[str]) -> None:
+        """Run these names, and then the others that a failure among them may be due to."""
+        known = set(self.check_runs)
+        while wanted := [name for name in NAMES if name in names and name not in self.check_runs]:
+            self._run_parts(wanted)
+            for name in self.failed():
+                if name in wanted:
+                    self._try_without_scripts(name)
+            names = [other for name in self.failed() for other in self.needs(name)]
+        for name in self.failed():
+            if name not in known and is_nearly_right(self.check_runs[name]) and not self.blame(name):
+                self.inexact[name] = list(filter(self._is_inexact, self.calls(name)))
+
+    def _run_parts(self, names: list[str]) -> None:
+        def run_part(part: str) -> None:
+            with self.runner(part) as runner:
+                own = [name for name in names if part_of(name) == part]
+                self.check_runs.update(runner.run(own, self.hidden))
+                self.forms.update(runner.form)
+
+        parts = parts_of(names)
+        # Torch takes longer to load than the other parts take to run.
+        parts.sort(key=lambda part: imports.library(self.submission.files, [part]) != "numpy")
+        in_threads(run_part, parts, self.threads)
+
+    def _try_without_scripts(self, name: str) -> None:
+        """A script may leave a library changed, as one that turns torch's gradients off does."""
+        if any(check_run.kind in NO_SCRIPTS_FAULT for check_run in self.check_runs[name]):
+            return
+        files, part = self.submission.files, part_of(name)
+        scripts = demo_statements(self.top_level, imports.imported(files, part))
+        if scripts.keys() <= self.top_level.skipped:
+            return
+        bare = TopLevel(files, self.top_level.skipped | scripts.keys())
+        with PartRunner(self.harness, self.submission, part, self.usage, bare) as runner:
+            again = runner.retry(name, self.unearned(name), self.hidden)
+        passed = {check_run.check.id: check_run for check_run in again if check_run.passed}
+        if self.fails_alone(name, set(passed)):
+            self.check_runs[name] = [passed.get(check_run.check.id, check_run) for check_run in self.check_runs[name]]
+            self.spared[name] = scripts
+
+    def fails_alone(self, name: str, check_ids: set[str]) -> bool:
+        """Say whether any of these checks also fails in a fresh worker, with nothing changed.
+
+        If none does, they failed because of earlier calls, which a second try must not make up for.
+        """
+        with self.runner(part_of(name)) as runner:
+            return not all(check_run.passed for check_run in runner.retry(name, check_ids, self.hidden))
+
+    def _is_inexact(self, name: str) -> bool:
+        with self.runner(part_of(name)) as runner:
+            return not self.unearned(name) and is_inexact(runner, name)
+
+    def unearned(self, name: str) -> set[str]:
+        """Find the checks of a name that have run and have not earned their points."""
+        failed = {check_run.check.id for check_run in self.check_runs.get(name, []) if not check_run.passed}
+        return failed - self.restored.keys()
+
+    def failed(self) -> list[str]:
+        """List the names that have run and have lost points, in the contract's order."""
+        return [name for name in NAMES if self.unearned(name)]
+
+    def kind(self, name: str) -> str:
+        """Say how a name's first check first failed on a visible case, if it did."""
+        failure = self.check_runs[name][0].failure if name in self.check_runs else None
+        return failure.kind if failure else ""
+
+    def calls(self, name: str) -> list[str]:
+        """List the names that this one calls, directly or not."""
+        return self.uses.among(name, self.assigned)
+
+    def needs(self, name: str) -> list[str]:
+        """List the names that could make this one fail: also all of a file that cannot be read."""
+        called = self.calls(name)
+        parts = {module for module, _ in self.uses.reached(name)} & self.settings.points.keys()
+        lost = {part for part in parts - {part_of(name)} if self.uses.is_lost(part)}
+        return [other for other in self.assigned if other in called or part_of(other) in lost]
+
+    def blame(self, name: str) -> list[str]:
+        """List the failed names that could have made this one fail, and not the other way round."""
+        if self.kind(name) == "no import":
+            return []
+        return [
+            other
+            for other in self.needs(name)
+            if self.unearned(other)
+            and (self.kind(other) == "no import" or name not in self.needs(other))
+        ]
+
+
+def in_threads(function: Callable[[Any], Any], items: list[Any], threads: int) -> list[Any]:
+    """Map over the items, several at a time. The work is in other processes, so threads do."""
+    if threads == 1 or len(items) < 2:
+        return [function(item) for item in items]
+    pool = ThreadPoolExecutor(threads)
+    try:
+        return list(pool.map(function, items))
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C must not wait for a hang.

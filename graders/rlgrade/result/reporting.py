@@ -1,0 +1,85 @@
+"""A finished Grading as a Report: its results, its notes and its leaderboard."""
+
+from collections import defaultdict
+
+from rlgrade.checks import checks_of
+from rlgrade.result.flags import file_flags
+from rlgrade.result.grading import Grading, in_threads, points_by_check
+from rlgrade.result.results import Report, Result
+from rlgrade.result.stops import lines_of, stop_notes
+from rlgrade.common.text import listing
+
+NOTEWORTHY_BYTES = 2**20
+NOT_RUN_NOTES = {
+    "deadline": "Grading reached its deadline",
+    "trouble": "The machine kept stopping the grader's workers, as it does when memory runs short",
+}
+KEPT = "The points earned are kept. If your code is not the cause, hand it in again or tell staff."
+
+
+def report_on(grading: Grading, names: list[str]) -> Report:
+    """Word the verdicts on these names."""
+    points = points_by_check(grading.settings)
+
+    def results_of(name: str) -> list[Result]:
+        if all(check_run.passed for check_run in grading.check_runs[name]):
+            return [Result(c.id, name, c.claim, points[c.id], "passed") for c in checks_of(name)]
+        from rlgrade.result.failures import failed_results
+
+        return list(failed_results(grading, name, points))
+
+    # A first failure has to wait for its name's hints to be made.
+    threads = grading.threads if grading.failed() else 1
+    results = [result for each in in_threads(results_of, names, threads) for result in each]
+    notes = [*grading.submission.notes, *stop_notes(grading.top_level), *_notes(grading, names)]
+    flags = file_flags(grading, names)
+    if unsettled := [
+        name for name in names if name in grading.unsettled and grading.unearned(name)
+    ]:
+        flags.append(f"not tried on the reference's code: {', '.join(unsettled)}")
+    leaderboard = {}
+    for name in names:
+        for check_run in grading.check_runs[name]:
+            check, figure = check_run.check, check_run.figure
+            others_pass = all(each.passed for each in grading.check_runs[name] if each is not check_run)
+            if not check.leaderboard or figure is None or not others_pass:
+                continue
+            if figure < max(check.doubtful, check.too_good):
+                flags.append(f"too good to be true: {check.leaderboard} {figure:.3f}")
+            if figure < check.too_good:
+                notes.append(
+                    f"No right answer has so low a {check.leaderboard}, so it is not posted."
+                )
+            else:
+                leaderboard[check.leaderboard] = figure
+    return Report(results, notes, leaderboard, grading.usage.clock.passed, flags)
+
+
+def _why_not_run(grading: Grading, name: str) -> set[str]:
+    kinds = {check_run.kind for check_run in grading.check_runs[name] if check_run.was_not_run}
+    if name in grading.unsettled and grading.unearned(name):
+        kinds.add(grading.unsettled[name])
+    return kinds
+
+
+def _notes(grading: Grading, names: list[str]) -> list[str]:
+    notes = []
+    if spared := [name for name in names if name in grading.spared]:
+        lines = defaultdict(list)
+        for name in spared:
+            for script, line in grading.spared[name].items():
+                lines[script.path].append(line)
+        where = "; ".join(lines_of(path, numbers) for path, numbers in lines.items())
+        notes.append(
+            f"A script at the top level ({where}) changes the results of {listing(spared)}. "
+            "Only definitions are graded, so it was left out."
+        )
+    if grading.usage.most_printed > NOTEWORTHY_BYTES:
+        notes.append(
+            f"One call printed about {grading.usage.most_printed / 1e6:,.0f} MB of output. "
+            "Printing costs no points, but that much is slow, and only its start is shown."
+        )
+    for kind, why in NOT_RUN_NOTES.items():
+        if late := [name for name in names if kind in _why_not_run(grading, name)]:
+            notes.append(f"{why}. Not run in full: {', '.join(late)}. {KEPT}")
+    return notes

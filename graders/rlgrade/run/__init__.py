@@ -1,1 +1,0 @@
-"""Running code that cannot be trusted."""

@@ -1,0 +1,1 @@
+"""What an assignment and a check are, and a course's settings."""

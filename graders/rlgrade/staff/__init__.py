@@ -1,1 +1,0 @@
-"""What only staff have: nothing in this package goes into the handout."""

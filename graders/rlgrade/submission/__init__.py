@@ -1,0 +1,1 @@
+"""Finding the code in a folder or a zip, and reading it without running it."""

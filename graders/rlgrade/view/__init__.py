@@ -1,0 +1,1 @@
+"""Step 5: a report on the terminal, on Gradescope and in HTML."""

@@ -1,0 +1,59 @@
+"""A Report as Gradescope's results.json, through gradescope-utils."""
+
+import io
+import json
+import unittest
+from typing import Any
+
+from gradescope_utils.autograder_utils import decorators
+from gradescope_utils.autograder_utils.json_test_runner import JSONTestRunner
+
+from rlgrade.result.results import Report, Result
+
+
+def results_json(report: Report, visibility: str = "visible") -> dict[str, Any]:
+    """Return the contents of results.json: one test for each check."""
+    tests = [_test(number, result) for number, result in enumerate(report.results, 1)]
+    tests += [_leader(column, value) for column, value in report.leaderboard.items()]
+
+    def complete(data: dict[str, Any]) -> None:
+        # The default format of the top output renders HTML, and notes quote file names.
+        data.update(output="\n".join(report.notes), output_format="text")
+        data.update(score=report.score, execution_time=round(report.seconds, 2))
+        for test, result in zip(data["tests"], report.results, strict=True):
+            test.update(output=result.output, output_format="text", name_format="text")
+            test["extra_data"] = {
+                key: getattr(result, key)
+                for key in ("check", "status", "cause", "mistake", "answers", "blamed")
+            }
+
+    stream = io.StringIO()
+    runner = JSONTestRunner(
+        stream,
+        buffer=False,
+        visibility=visibility,
+        stdout_visibility="hidden",
+        post_processor=complete,
+    )
+    runner.run(unittest.TestSuite(tests))
+    return json.loads(stream.getvalue())
+
+
+def _test(number: int, result: Result) -> unittest.TestCase:
+    @decorators.weight(result.points)  # type: ignore[untyped-decorator]
+    def replay(case: unittest.TestCase) -> None:
+        case.assertTrue(result.passed)
+
+    replay.__doc__ = f"{result.name}: {result.claim}"
+    return _case(decorators.tags(result.name)(decorators.number(number)(replay)))
+
+
+def _leader(column: str, value: float) -> unittest.TestCase:
+    def post(_case: unittest.TestCase, set_leaderboard_value: Any) -> None:
+        set_leaderboard_value(round(value, 4))
+
+    return _case(decorators.leaderboard(column, "asc")(post))
+
+
+def _case(method: Any) -> unittest.TestCase:
+    return type("Verdict", (unittest.TestCase,), {"runTest": method})()
