@@ -8,7 +8,7 @@ import psutil
 
 from classes import read_csv, write, zipped
 from rlgrade.common.locations import REFERENCE
-from rlgrade.spec.catalogue import load_mistakes
+from rlgrade.author.catalogue import load_mistakes
 
 SOURCE = (REFERENCE / "envs.py").read_text(encoding="utf-8")
 MISTAKE = load_mistakes("envs")[0]

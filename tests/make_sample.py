@@ -3,7 +3,7 @@
 import re
 
 from rlgrade.common.locations import PARTS
-from rlgrade.spec.catalogue import load_mistakes
+from rlgrade.author.catalogue import load_mistakes
 from support import REFERENCE, SAMPLE
 
 MISTAKES = [

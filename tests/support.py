@@ -28,7 +28,7 @@ def run_pytest(folder, *args):
 
 
 def copy_of(folder, tmp_path, name="submission"):
-    ignored = shutil.ignore_patterns("mistakes", "handout", "__pycache__")
+    ignored = shutil.ignore_patterns("__pycache__")
     return Path(shutil.copytree(folder, tmp_path / name, ignore=ignored))
 
 

@@ -1,4 +1,4 @@
-"""The visible checks as pytest tests, one each."""
+"""The visible checks as pytest tests, one each. A handout's test_assignment.py imports them."""
 
 import warnings
 from collections.abc import Callable, Iterator
@@ -6,20 +6,22 @@ from pathlib import Path
 
 import pytest
 
-from rlgrade.spec.check import Check
-from rlgrade.checks import CHECKS
+from rlgrade import pytest_plugin
+from rlgrade.cli.options import own_assignment
+from rlgrade.common.text import printable
+from rlgrade.probe.launch import Launcher
 from rlgrade.result.grading import Grading
+from rlgrade.result.home import home_harness
 from rlgrade.result.reporting import report_on
 from rlgrade.result.results import Result
-from rlgrade.probe.launch import Launcher
 from rlgrade.result.selection import warm_up, with_given
+from rlgrade.spec.check import Check
 from rlgrade.spec.settings import load_settings
-from rlgrade.cli.check import home_harness
 from rlgrade.submission.reading import read_submission
-from rlgrade.common.text import printable
 
-SETTINGS = load_settings()
-ASSIGNED = [check for check in CHECKS if check.part in SETTINGS.points]
+ASSIGNMENT = own_assignment(pytest_plugin.assignment_folder)
+SETTINGS = load_settings(ASSIGNMENT.manifest)
+ASSIGNED = [check for check in ASSIGNMENT.outline.checks if check.part in SETTINGS.points]
 
 
 class Note(UserWarning):
@@ -31,11 +33,11 @@ def verdict(request: pytest.FixtureRequest) -> Iterator[Callable[[Check], Result
     """Give a function that judges a check, on the folder that the tests were collected in."""
     packaged = request.path.samefile(__file__)
     folder = Path(request.config.invocation_params.dir if packaged else request.path.parent)
-    submission = with_given(read_submission(folder), SETTINGS)
+    submission = with_given(read_submission(folder, ASSIGNMENT), ASSIGNMENT, SETTINGS)
     specs = (getattr(item, "callspec", None) for item in request.session.items)
-    chosen = [spec.params["check"].part for spec in specs if spec and "check" in spec.params]
-    with Launcher() as launcher:
-        warm_up(launcher, submission, SETTINGS, chosen)
+    chosen = [spec.params["check"].name for spec in specs if spec and "check" in spec.params]
+    with Launcher(ASSIGNMENT) as launcher:
+        warm_up(launcher, submission, chosen)
         grading = Grading(home_harness(launcher, SETTINGS), submission, SETTINGS)
         noted: set[str] = set()
 

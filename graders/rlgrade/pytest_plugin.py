@@ -1,14 +1,33 @@
-"""Lets plain `pytest` check a folder that has the assignment's files, but not its test file."""
+"""Gives pytest `--assignment`, and lets it check a folder that lacks the handout's test file."""
+
+from pathlib import Path
 
 import pytest
 
-from rlgrade.common.locations import PACKAGE, PARTS
+from rlgrade.common.locations import DEFAULT_ASSIGNMENT, PACKAGE
+
+assignment_folder: Path | None = None  # For pytest_checks.py, which needs it on import.
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addoption(
+        "--assignment", metavar="DIR", type=Path, help="rlgrade's assignment to check."
+    )
 
 
 def pytest_configure(config: pytest.Config) -> None:
+    global assignment_folder
+    assignment_folder = config.getoption("assignment")
     folder = config.invocation_params.dir
-    parts = sum((folder / f"{part}.py").exists() for part in PARTS)
-    # Another project may well have a file or two of these names.
-    if parts > len(PARTS) / 2 and not (folder / "test_assignment.py").exists():
-        if config.args_source == config.ArgsSource.INVOCATION_DIR:
+    is_plain_run = config.args_source == config.ArgsSource.INVOCATION_DIR
+    if is_plain_run and not (folder / "test_assignment.py").exists():
+        if assignment_folder or _holds_the_default_parts(folder):
             config.args.append(str(PACKAGE / "pytest_checks.py"))
+
+
+def _holds_the_default_parts(folder: Path) -> bool:
+    from rlgrade.spec.manifest import read_manifest
+
+    parts = read_manifest(DEFAULT_ASSIGNMENT).parts
+    # Another project may well have a file or two of these names.
+    return sum((folder / f"{part}.py").exists() for part in parts) > len(parts) / 2

@@ -10,7 +10,7 @@ import numpy as np
 from core import Episode, Model, Outcome, Step
 from rlgrade.spec.check import Args
 from rlgrade.checks.kit import TableMDP
-from rlgrade.judge.judges import TOLERANCE
+from rlgrade.judge.compare import TOLERANCE
 
 LONG = 1000  # The contract's longest episode.
 NEGLIGIBLE = 1e-9  # Listing episodes stops at prefixes that are less likely than this.

@@ -10,7 +10,7 @@ import numpy as np
 from core import MDP, Action, Agent, Outcome, State
 from rlgrade.spec.check import Answer
 from rlgrade.judge.frequencies import FIRST_DRAWS
-from rlgrade.judge.judges import TOLERANCE
+from rlgrade.judge.compare import TOLERANCE
 from rlgrade.spec.answers import Breach, plain, spell
 from rlgrade.probe.pulse import pulse
 

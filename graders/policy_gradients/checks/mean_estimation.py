@@ -12,7 +12,7 @@ from rlgrade.checks import kit
 from rlgrade.checks.draw import Draw, event_chances
 from rlgrade.checks.planning import pair
 from rlgrade.judge.frequencies import FIRST_DRAWS, frequencies
-from rlgrade.judge.judges import close_together
+from rlgrade.judge.compare import close_together
 
 MANY = 997  # A prime, so that an average of fewer draws is not also an average of this many.
 NEAR = 0.13  # By Hoeffding, a share of MANY draws strays further with chance 5e-15.

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from core import Model, Outcome, Step
-from rlgrade.spec.check import Answer, Args, Ask, Case, Check, Failure
+from rlgrade.spec.check import Answer, Args, Ask, Case, Check
+from rlgrade.spec.failure import Failure
 from rlgrade.checks.draw import LABELS, LONG, MOVES, Draw
 from rlgrade.checks.rollouts import ring
 from rlgrade.checks.variance import ROVER_THETA
-from rlgrade.judge.judges import TOLERANCE, array, close_together, size
+from rlgrade.judge.compare import TOLERANCE, array, close_together, size
 from rlgrade.spec.answers import Breach, plain
 
 

@@ -25,7 +25,7 @@ from rlgrade.checks.agents import (
 )
 from rlgrade.checks.draw import DISCOUNTS, LABELS, MOVES, Draw
 from rlgrade.judge.frequencies import FIRST_DRAWS, frequencies
-from rlgrade.judge.judges import agree, close_to_either
+from rlgrade.judge.compare import agree, close_to_either
 from rlgrade.spec.answers import Breach, spell
 from rlgrade.probe.pulse import pulse
 

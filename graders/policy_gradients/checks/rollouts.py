@@ -13,7 +13,7 @@ from rlgrade.checks import kit
 from rlgrade.checks.draw import DISCOUNTS, LABELS, LONG, MOVES, Draw, event_chances, every_episode
 from rlgrade.checks.kit import Drawer, Spy, TableMDP, TablePolicy
 from rlgrade.judge.frequencies import FIRST_DRAWS, frequencies
-from rlgrade.judge.judges import close_relatively
+from rlgrade.judge.compare import close_relatively
 from rlgrade.spec.answers import Breach, spell
 
 COUNTED_STEPS = 3  # Of a random rollout: enough for a state to come twice.

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from core import Episode
-from rlgrade.spec.check import Answer, Args, Ask, Case, Failure
+from rlgrade.spec.check import Answer, Args, Ask, Case
+from rlgrade.spec.failure import Failure
 from rlgrade.checks.draw import Draw
-from rlgrade.judge.judges import array
+from rlgrade.judge.compare import array
 from rlgrade.spec.answers import numbers
 from rlgrade.probe.pulse import pulse
 

@@ -14,7 +14,7 @@ from rlgrade.author import cases as keygen
 from rlgrade.audit import trial
 from rlgrade.audit.mutants import equivalents, mutants
 from rlgrade.audit.parallel import Tasks, in_parallel
-from rlgrade.spec.catalogue import StaleMistake, load_mistakes
+from rlgrade.author.catalogue import StaleMistake, load_mistakes
 from rlgrade.submission.reading import read_submission
 from rlgrade.judge.runs import Harness
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from rlgrade.probe.launch import cores
+from rlgrade.common.parallel import cores
 
 Tasks = list[Callable[[], Any]]
 _tasks: Tasks = []  # Forked processes inherit these, with the keys and the fork servers.

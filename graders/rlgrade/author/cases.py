@@ -1,172 +1,247 @@
-"""Making the key from the reference. This runs in a process of its own, which may load torch."""
+"""Drawing a check's cases, and answering them with the reference."""
 
-import contextlib
-import faulthandler
+import copy
 import functools
 import hashlib
-import importlib
-import json
-import os
-import pickle
+import inspect
+import math
+import random
 import sys
-import types
-import warnings
-from collections.abc import Callable, Iterator
-from pathlib import Path
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
-from rlgrade.spec.check import Args, Case, Check, Failure, part_of, short
-from rlgrade.checks import NAMES, checks_of, networks
-from rlgrade.checks.draw import Draw
-from rlgrade.checks.traits import traits_of
-from rlgrade.judge.frequencies import frequencies
-from rlgrade.judge.judges import verdict
-from rlgrade.key.key import AS_IF, Hint, Fingerprint, mark
-from rlgrade.common.locations import REFERENCE, TORCH_PARTS
-from rlgrade.common.outputs import replacing
-from rlgrade.probe.calls import Folder, observe
-from rlgrade.spec.answers import plain
-from rlgrade.staff import as_if
-from rlgrade.spec.catalogue import StaleMistake, load_mistakes
+from rlgrade.author import slips
+from rlgrade.author.automatic import automatic_factors, automatic_traits
+from rlgrade.author.packing import packed
+from rlgrade.author.part import TRUTH, Recipe
+from rlgrade.author.reference import reference_folder
+from rlgrade.common.errors import AuthorError
+from rlgrade.common.text import listing, suggestion
+from rlgrade.judge.compare import BY_TOLERANCE, close_to_either
+from rlgrade.judge.frequencies import Event
+from rlgrade.judge.verdict import judge_of, verdict
+from rlgrade.probe import forbid
+from rlgrade.probe.unchanged import ChangedArgument
+from rlgrade.result.describe import describe
+from rlgrade.spec.answers import Labelled, Opaque, plain
+from rlgrade.spec.arguments import call_with, lacking
+from rlgrade.spec.check import Answer, Args, Case, Check, Draws, Trait, short
+from rlgrade.spec.failure import Failure
+from rlgrade.spec.manifest import Manifest
 
-STUCK_SECONDS = 600
-PROTOCOL = 4  # Every supported Python and NumPy reads it.
-MAY_DIVERGE = ("planning.value_iteration",)  # With another γ, it may never settle.
-
-
-@functools.cache
-def reference() -> Folder:
-    return Folder(str(REFERENCE), {})
+MAX_CASES = 2000  # Of one check. More than this is taken for a loop that never ends.
 
 
-class Reference:
-    """The reference's names as attributes, imported when they are first used."""
+def make_cases(recipe: Recipe, manifest: Manifest, seed: str) -> list[Case]:
+    """Draw a check's cases, smallest first. The visible ones have no seed."""
+    check, cases = recipe.check, []
+    tolerance = recipe.options.get("tolerance", manifest.tolerance)
+    draw = recipe.part.draw(_generator("shapes", check.id), _generator(seed, check.id), tolerance)
+    _check_reference(check, manifest)
+    _seed_global_generators(seed, check.id)
+    with (
+        recipe.part.key_context(),
+        slips.reporting(f"{check.id}: making its cases failed", manifest),
+    ):
+        for args in recipe.cases(draw):
+            if not isinstance(args, dict):
+                raise AuthorError(
+                    f"{check.id}: a case must be a dict of arguments, not {args!r:.80}."
+                )
+            if check.probe.is_random and not isinstance(args.get("rng"), Draws):
+                args = args | {"rng": draw.draws()}
+            cases.append(make_case(recipe, manifest, args))
+            if len(cases) > MAX_CASES:
+                raise AuthorError(f"{check.id}: it has more than {MAX_CASES:,} cases.")
+    if not cases:
+        raise AuthorError(
+            f"{check.id}: it has no cases. Its function must yield dicts of arguments."
+        )
+    return sorted(cases, key=lambda case: len(case.blob))
 
-    def __getattr__(self, wanted: str) -> Any:
-        name = next(name for name in NAMES if short(name) == wanted)
-        reference()
-        setattr(self, wanted, getattr(importlib.import_module(part_of(name)), wanted))
-        return getattr(self, wanted)
+
+def make_case(recipe: Recipe, manifest: Manifest, drawn: Args) -> Case:
+    """Answer one case. Raise AuthorError unless the reference passes it."""
+    check, folder = recipe.check, reference_folder(manifest)
+    solution = folder.load(check.name)
+    args = _arguments(recipe, solution, {key: drawn[key] for key in drawn if key != TRUTH})
+    blob = packed(args, folder.files)
+    truth = drawn.get(TRUTH)
+    if recipe.truth:
+        role = "its chances" if check.probe.is_random else "its truth"
+        with slips.reporting(f"{check.id}: working out {role} failed", manifest):
+            truth = call_with(recipe.truth, copy.deepcopy(args))
+    answer = _reference_answer(check, manifest, solution, blob)
+    case = Case(
+        blob=blob,
+        answer=answer,
+        truth=_stored_truth(check, truth, answer),
+        tolerance=recipe.options.get("tolerance", manifest.tolerance),
+        traits=tuple(_traits(recipe, args)),
+        factors=_factors(recipe, args),
+    )
+
+    def ask(**changes: Any) -> Answer:
+        return folder.ask(check.probe, check.name, blob, changes)[0] if changes else answer
+
+    if isinstance(failure := verdict(check, case, ask), Failure):
+        details = describe(check, case, None, failure)
+        raise AuthorError(f"{check.id}: the reference fails its own check.\n\n{details}")
+    return case
 
 
-@contextlib.contextmanager
-def float64(part: str) -> Iterator[None]:
-    """Run a torch part in double precision, so that the key has no rounding to speak of."""
-    if part not in TORCH_PARTS:
-        yield
-        return
-    import torch
-
-    torch.set_default_dtype(torch.float64)
-    networks.precision = "float64"
-    try:
-        yield
-    finally:
-        torch.set_default_dtype(torch.float32)
-        networks.precision = "float32"
-
-
-def generator(*words: str) -> np.random.Generator:
+def _generator(*words: str) -> np.random.Generator:
     """Seed from a hash, since a Generator gives its own seed away."""
     return np.random.default_rng(list(hashlib.sha256("\0".join(words).encode()).digest()))
 
 
-def make_cases(check: Check, seed: str) -> list[Case]:
-    """Draw a check's cases, smallest first, and answer them. The visible ones have no seed."""
-    ref = Reference()
-    target, cases = getattr(ref, short(check.name)), []
-    with float64(check.part):
-        for args in check.cases(
-            Draw(generator("shapes", check.id), generator(seed, check.id), ref)
-        ):
-            truth = args.pop("truth", None)
-            if check.truth:
-                truth = check.truth(ref, **args)
-            blob = pickle.dumps(args, PROTOCOL)
-            answer = plain(observe(check.probe, target, blob, {}))
-            truth = plain(truth) if isinstance(truth, dict) else truth
-            cases.append(Case(blob, answer, truth, traits_of(args)))
-            failure = verdict(check, cases[-1], functools.partial(_ask, check, target, blob, answer))
-            if isinstance(failure, Failure):
-                raise SystemExit(f"The reference fails its own check {check.id}: {failure!r:.1500}")
-    return sorted(cases, key=lambda case: len(case.blob))
+def _seed_global_generators(*words: str) -> None:
+    """Cases that come from `random`, `np.random` or torch must be the same on every machine too."""
+    seed = int(_generator("global", *words).integers(2**32))
+    random.seed(seed)
+    np.random.seed(seed)
+    if "torch" in sys.modules:
+        sys.modules["torch"].default_generator.manual_seed(seed)
 
 
-def _ask(check: Check, target: Any, blob: bytes, known: Any, /, **changes: Any) -> Any:
-    """Answer a case in this process, unless the answer is `known` and nothing is changed."""
-    if known and not changes:
-        return known
-    return reference().guard(lambda: plain(observe(check.probe, target, blob, changes)))
+def _check_reference(check: Check, manifest: Manifest) -> None:
+    try:
+        reference_folder(manifest).load(check.name)
+    except Failure as failure:
+        why = f"{failure.error or failure.message}\n{failure.trace}".strip()
+        raise AuthorError(f"reference/{check.part}.py does not import: {why}") from None
+    for name in check.probe.forbid:
+        try:
+            forbid.resolve(name)
+        except (ImportError, AttributeError, ValueError):
+            raise AuthorError(
+                f"{check.id}: it forbids {name!r}, but there is no such thing. Write a full name,"
+                ' such as "sorted", "list.sort", "numpy.linalg.solve" or "PART.NAME".'
+            ) from None
 
 
-def make_hints(name: str, visible: dict[str, list[Case]]) -> list[Hint]:
-    """Record how each known mistake fares on the name's visible cases."""
-    part, hints = part_of(name), []
-    right = getattr(Reference(), short(name))
-    source = (REFERENCE / f"{part}.py").read_text(encoding="utf-8-sig")
-    for mistake in load_mistakes(part):
-        if name in mistake.names:
-            module = types.ModuleType(part)
-            with contextlib.suppress(StaleMistake):  # `rlgrade audit` reports those.
-                exec(mistake.apply(source), vars(module))
-                marks = _marks(name, getattr(module, short(name)), visible)
-                hints.append(Hint(mistake.id, mistake.hint, marks))
-    # Changing an argument would change what the probe of a random function counts.
-    exact = [
-        check for check in checks_of(name) if check.judge is not frequencies and not check.gated
-    ]
-    every = [case.args for check in exact for case in visible[check.id]]
-    for number, (key, text, change) in enumerate(as_if.CHANGES):
-        alter = functools.partial(as_if.altered, key=key, change=change)
-        if any(map(alter, every)) and not (name in MAY_DIVERGE and key == "discount"):
-            marks = _marks(name, right, visible, alter, exact)
-            hints.append(
-                Hint(
-                    f"{name}{AS_IF}{number}",
-                    f"the answers are those you would get if {text}.",
-                    marks,
-                )
+def _arguments(recipe: Recipe, solution: Any, args: Args) -> Args:
+    """See that the arguments fit what they are passed to, and put them in the solution's order."""
+    check = recipe.check
+    function = check.probe.function.load() if check.probe.function else solution
+    parameters = list(_signature(function).parameters.values())[bool(check.probe.function) :]
+    named = {p.name: p for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)}
+    takes_any = check.probe.function and any(p.kind is p.VAR_KEYWORD for p in parameters)
+    for name in [*args, *recipe.named_arguments]:
+        if name not in named and not takes_any:
+            raise AuthorError(
+                f"{check.id}: {function.__name__} has no argument {name!r}."
+                f" {suggestion(name, named)}"
             )
-    return [hint for hint in hints if any(each and each[0] != "skipped" for each in hint.marks)]
+    if missing := [name for name, p in named.items() if name not in args and p.default is p.empty]:
+        raise AuthorError(
+            f"{check.id}: a case lacks {listing(missing)}, which {function.__name__} needs."
+        )
+    if check.probe.function:
+        return args
+    # To be passed by position, an argument needs all those before it.
+    last = max(
+        (n for n, name in enumerate(named) if name in args and name not in check.probe.keywords),
+        default=0,
+    )
+    return {
+        name: args.get(name, p.default)
+        for n, (name, p) in enumerate(named.items())
+        if n < last or name in args
+    }
 
 
-def _marks(
-    name: str,
-    target: Any,
-    visible: dict[str, list[Case]],
-    alter: Callable[[Args], Args] = lambda args: {},
-    only: list[Check] | None = None,
-) -> list[Fingerprint]:
-    marks: list[Fingerprint] = []
-    for check in checks_of(name):
-        skipped = (check.gated and any(marks)) or (only is not None and check not in only)
-        for case in visible[check.id]:
-            changes = alter(pickle.loads(case.blob))
-            ask = functools.partial(_ask, check, target, case.blob, None, **changes)
-            found = Failure("skipped") if skipped else verdict(check, case, ask)
-            marks.append(mark(found if isinstance(found, Failure) else None))
-    return marks
+_signature = functools.cache(inspect.signature)
 
 
-def main() -> None:
-    """Write the files of the key that standard input asks for, if they are missing."""
-    seed, wanted = json.load(sys.stdin)
-    faulthandler.dump_traceback_later(STUCK_SECONDS, exit=True)
-    warnings.simplefilter("ignore")
-    for scope, paths in wanted.items():
-        for section, drawn_from in [("visible", ""), ("hidden", seed)]:
-            if section in paths and not os.path.exists(paths[section]):
-                cases = {c.id: make_cases(c, drawn_from) for c in checks_of(part_of(scope))}
-                _write(Path(paths[section]), cases)
-        if "hints" in paths and not os.path.exists(paths["hints"]):
-            visible = pickle.loads(Path(paths["visible"]).read_bytes())
-            names = {check.name for check in checks_of(scope)}
-            _write(Path(paths["hints"]), {name: make_hints(name, visible) for name in names})
-    os._exit(0)  # Unloading torch in good order takes a third of a second.
+def _reference_answer(check: Check, manifest: Manifest, solution: Any, blob: bytes) -> Answer:
+    try:
+        answer = plain(reference_folder(manifest).observe(check.probe, solution, blob, {}))
+    except ChangedArgument as change:
+        raise AuthorError(
+            f"{check.id}: the reference changes its argument `{change.argument}`. If students' code"
+            f' may too, add may_change=["{change.argument}"].'
+        ) from None
+    except Exception as error:
+        who = (
+            f"its probe {check.probe.function.name}" if check.probe.function else short(check.name)
+        )
+        raise AuthorError(
+            f"{check.id}: on the reference, {who} raised {slips.describe(error, manifest)}"
+        ) from None
+    if opaque := next(_opaque(answer), None):
+        raise AuthorError(
+            f"{check.id}: the reference's answer holds a {opaque}, which cannot be compared. Give"
+            " the check a probe that reads numbers, text or lists off it."
+        )
+    return answer
 
 
-def _write(path: Path, contents: Any) -> None:
-    with replacing(path) as file:
-        pickle.dump(contents, file, PROTOCOL)
+def _opaque(value: Any) -> Iterator[Opaque]:
+    if isinstance(value, Opaque):
+        yield value
+    elif isinstance(value, dict):
+        yield from _opaque([*value, *value.values()])
+    elif isinstance(value, list | tuple | set | frozenset):
+        for item in value:
+            if type(item) not in (float, str):
+                yield from _opaque(item)
+
+
+def _stored_truth(check: Check, truth: Any, answer: Answer) -> Any:
+    if check.probe.is_random:
+        return _chances(check, truth, answer)
+    if truth is None or judge_of(check) not in (*BY_TOLERANCE, close_to_either):
+        packed(truth)  # A judge of one's own takes anything that students can unpickle.
+        return truth
+    labelled = plain(truth) if isinstance(truth, Labelled) else {"": plain(truth)}
+    if labelled.keys() - answer.keys():
+        raise AuthorError(f"{check.id}: its truth must be Labelled as the probe's answer is.")
+    return labelled
+
+
+def _chances(check: Check, given: Any, answer: Answer) -> dict[str, float]:
+    """Take a dict from results to chances, a list of such pairs, or the chances of 0, 1, 2, …"""
+    listed = plain(list(given.items()) if isinstance(given, Mapping) else given)
+    if not isinstance(listed, list):
+        raise AuthorError(f"{check.id}: chances= must return a dict or a list, not {given!r:.80}.")
+    chances: dict[str, float] = defaultdict(float)
+    for result, chance in listed if isinstance(listed[0], list) else enumerate(listed):
+        if chance:
+            chances[Event(result)] += chance
+    total = math.fsum(chances.values())
+    has_one_event_a_draw = all(len(events) == 1 for events in answer["draws"])
+    if min(chances.values(), default=0) < 0 or (has_one_event_a_draw and abs(total - 1) > 1e-5):
+        raise AuthorError(f"{check.id}: its chances must be 0 or more and sum to 1, not {total:g}.")
+    # Rounding may leave what is certain a hair away from 1, where it would be tested as uncertain.
+    return {event: 1.0 if chance > 1 - 1e-6 else chance for event, chance in chances.items()}
+
+
+def _traits(recipe: Recipe, args: Args) -> Iterator[Trait]:
+    if "traits" not in recipe.options:
+        yield from automatic_traits(args)
+    for trait in recipe.options.get("traits", []):
+        if trait.test and not lacking(trait.test, args) and call_with(trait.test, args):
+            yield _without_test(trait)
+
+
+@functools.cache
+def _without_test(trait: Trait) -> Trait:
+    return trait._replace(test=None)
+
+
+def _factors(recipe: Recipe, args: Args) -> dict[str, float]:
+    if "factors" not in recipe.options:
+        return automatic_factors(args)
+    factors = {}
+    for text, function in recipe.options["factors"].items():
+        try:
+            factor = None if lacking(function, args) else call_with(function, args)
+        except ZeroDivisionError:
+            continue
+        if factor is not None:
+            factors[text] = float(factor)
+    return factors

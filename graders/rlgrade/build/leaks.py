@@ -12,7 +12,7 @@ from rlgrade.key.key import Key, Section
 from rlgrade.common.locations import PARTS
 from rlgrade.result.selection import given_files, reference_files
 from rlgrade.spec.settings import Settings
-from rlgrade.spec.catalogue import load_mistakes
+from rlgrade.author.catalogue import load_mistakes
 from rlgrade.build.contents import Files
 from rlgrade.build.template import BEGIN, split
 

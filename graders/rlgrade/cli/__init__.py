@@ -8,20 +8,22 @@ import traceback
 
 import click
 
+from rlgrade.common.interpreter import ONE_THREAD
 from rlgrade.common.locations import IS_STAFF
-from rlgrade.probe.launch import ONE_THREAD
 
+# The command NAME is the function of that name in the file of that name.
 COMMANDS = {
-    "check": ("rlgrade.cli.check", "Check your work on the visible cases."),
-    "experiment": ("rlgrade.experiments.command", "Reproduce a table and plot of the lectures."),
+    "check": "Check your work on the visible cases.",
+    "experiment": "Run one of the assignment's experiments.",
 }
 STAFF_COMMANDS = {
-    "grade": ("rlgrade.cli.grade", "Grade one submission, on visible and hidden cases."),
-    "grade-class": ("rlgrade.cli.grade_class", "Grade a whole class from an export."),
-    "diff": ("rlgrade.cli.diff", "Show where a submission leaves the reference."),
-    "build": ("rlgrade.cli.build", "Write handout.zip and autograder.zip."),
-    "audit": ("rlgrade.cli.audit", "Measure the grader itself."),
-    "settings": ("rlgrade.cli.staff_options", "Print a commented settings file to start from."),
+    "grade": "Grade one submission, on visible and hidden cases.",
+    "grade-class": "Grade a whole class from an export.",
+    "diff": "Show where a submission leaves the reference.",
+    "new": "Write a small working assignment to start from.",
+    "build": "Write handout.zip and autograder.zip.",
+    "audit": "Measure the assignment's checks.",
+    "settings": "Print a commented settings file to start from.",
 }
 if IS_STAFF:
     COMMANDS |= STAFF_COMMANDS
@@ -34,16 +36,17 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
         if name not in COMMANDS:
             return None
-        return getattr(importlib.import_module(COMMANDS[name][0]), name.replace("-", "_"))
+        function = name.replace("-", "_")
+        return getattr(importlib.import_module(f"{__name__}.{function}"), function)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
-            formatter.write_dl([(name, about) for name, (_, about) in COMMANDS.items()])
+            formatter.write_dl(list(COMMANDS.items()))
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 def rlgrade() -> None:
-    """Check and grade the reinforcement-learning assignment."""
+    """Check and grade a numerical assignment."""
 
 
 def main() -> None:

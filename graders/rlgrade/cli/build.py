@@ -14,7 +14,7 @@ from rlgrade.common.errors import CommandError
 from rlgrade.result.grading import in_threads
 from rlgrade.key.key import open_key
 from rlgrade.common.locations import BUNDLE
-from rlgrade.probe.launch import cores
+from rlgrade.common.parallel import cores
 from rlgrade.result.selection import given_files
 from rlgrade.spec.settings import Settings
 from rlgrade.key.cache import secret_seed

@@ -5,13 +5,20 @@ from pathlib import Path
 
 import click
 
-from rlgrade.cli.options import json_option, only_option, typed, write_json
-from rlgrade.spec.settings import Settings
-from rlgrade.result.grader import open_grader
+from rlgrade.cli.options import (
+    assignment_option,
+    chosen_assignment,
+    json_option,
+    only_option,
+    typed,
+)
 from rlgrade.cli.staff_options import config_option, sandbox_option
-from rlgrade.submission.reading import read_submission
-from rlgrade.view.terminal import MAX_FAILURES, show_report
 from rlgrade.common.text import printable
+from rlgrade.result.grader import open_grader
+from rlgrade.spec.settings import load_settings
+from rlgrade.submission.reading import read_submission
+from rlgrade.view.results_file import write_json
+from rlgrade.view.terminal import MAX_FAILURES, show_report
 
 
 @click.command()
@@ -24,6 +31,7 @@ from rlgrade.common.text import printable
     is_flag=True,
     help="Count deadline_seconds on the clock, as Gradescope does, and keep what is earned.",
 )
+@assignment_option
 @config_option
 @sandbox_option
 def grade(
@@ -32,15 +40,18 @@ def grade(
     json_path: Path | None,
     jobs: int | None,
     real_clock: bool,
-    settings: Settings,
-    sandbox: bool,
+    assignment_folder: Path | None,
+    config: Path | None,
+    confined: bool,
 ) -> None:
     """Grade a folder or a zip, on visible and hidden cases. Exits 0 whatever the score."""
-    with open_grader(settings, sandbox) as grader:
-        report = grader.grade(read_submission(path), only, jobs, real_clock)
+    assignment = chosen_assignment(assignment_folder, graded=path)
+    settings = load_settings(assignment.manifest, config)
+    with open_grader(assignment, settings, confined) as grader:
+        report = grader.grade(read_submission(path, assignment), only, jobs, real_clock)
     if json_path:
         write_json(json_path, report, settings.visibility)
     click.echo(grader.confinement, err=True)
     for flag in report.flags:
         click.echo(f"To look at: {printable(flag)}", err=True)
-    show_report(report, typed("diff", path), MAX_FAILURES)
+    show_report(report, typed("diff", path, assignment_folder), MAX_FAILURES)

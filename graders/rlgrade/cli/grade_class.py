@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from rlgrade.common.errors import CommandError
-from rlgrade.probe.launch import cores
+from rlgrade.common.parallel import cores
 from rlgrade.spec.settings import Settings, suggestion
 from rlgrade.classroom import gradebooks, sites, store
 from rlgrade.classroom.canvas import Gradebook, choose_gradebook

@@ -11,3 +11,7 @@ class CommandError(click.ClickException):
 
 class Trouble(CommandError):
     """The machine stopped a worker, or would not start one. It may work at the next try."""
+
+
+class AuthorError(CommandError):
+    """Something is wrong in the assignment itself. The message is for whoever wrote it."""

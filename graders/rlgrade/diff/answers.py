@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from rlgrade.spec.check import Answer, Failure
-from rlgrade.judge.judges import agree, array
+from rlgrade.spec.check import Answer
+from rlgrade.spec.failure import Failure
+from rlgrade.judge.compare import agree, array
 from rlgrade.diff.arrays import grids, window
 from rlgrade.diff.model import Block, Quote, Row, Table, Text
 from rlgrade.result.values import text

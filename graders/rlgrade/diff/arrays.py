@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rlgrade.judge.judges import TOLERANCE, size
+from rlgrade.judge.compare import TOLERANCE, size
 from rlgrade.diff.model import Cell, Grid, Grids, Text
 
 MAX_ROWS, MAX_COLUMNS = 12, 8

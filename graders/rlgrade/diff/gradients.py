@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from rlgrade.spec.check import Case, Failure
+from rlgrade.spec.check import Case
+from rlgrade.spec.failure import Failure
 from rlgrade.checks import CHECKS
 from rlgrade.checks.estimators import exact_mean
 from rlgrade.checks.reinforce import loss_and_gradient
 from rlgrade.checks.variance import estimates
 from rlgrade.result.grading import Grading
-from rlgrade.judge.judges import agree, array
+from rlgrade.judge.compare import agree, array
 from rlgrade.diff import oracle
 from rlgrade.diff.answers import side_by_side
 from rlgrade.diff.arrays import direction, grids, number

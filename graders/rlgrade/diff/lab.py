@@ -7,9 +7,10 @@ from functools import partial
 from typing import Any
 
 from rlgrade.submission import imports
-from rlgrade.spec.check import Answer, Args, Case, Check, Failure
+from rlgrade.spec.check import Answer, Args, Case, Check
+from rlgrade.spec.failure import Failure
 from rlgrade.result.grading import Grading
-from rlgrade.judge.judges import verdict
+from rlgrade.judge.compare import verdict
 from rlgrade.probe.client import Limits, Worker
 from rlgrade.probe.clock import Clock
 from rlgrade.result.selection import reference_files

@@ -3,7 +3,8 @@
 from collections import Counter
 from typing import Any
 
-from rlgrade.spec.check import Failure, part_of
+from rlgrade.spec.check import part_of
+from rlgrade.spec.failure import Failure
 from rlgrade.checks import checks_of
 from rlgrade.judge.frequencies import frequencies
 from rlgrade.result.grading import Grading, in_threads

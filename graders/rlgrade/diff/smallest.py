@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from rlgrade.spec.check import Case, Check, Failure
+from rlgrade.spec.check import Case, Check
+from rlgrade.spec.failure import Failure
 from rlgrade.judge.frequencies import frequencies
 from rlgrade.result.grading import Grading
 from rlgrade.diff.rerunner import Rerunner

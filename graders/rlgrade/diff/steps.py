@@ -7,7 +7,7 @@ import numpy as np
 from rlgrade.spec.check import Answer
 from rlgrade.checks.agents import Feedback, Script, Setup, parameter_steps, q_tables
 from rlgrade.checks.rollouts import watched_rollout
-from rlgrade.judge.judges import agree, array, close_to_either
+from rlgrade.judge.compare import agree, array, close_to_either
 from rlgrade.diff import oracle
 from rlgrade.diff.answers import side_by_side
 from rlgrade.diff.arrays import NOISE, differing, direction, grids, number

@@ -1,37 +1,62 @@
 """Judging a random function by how often things happen. docs/verdicts.md derives the bounds.
 
-The probe answers {"draws": [the events of each draw, …]} for a `seed` and a `count`. The
-check's truth gives the exact chance of every possible event.
+The probe answers {"draws": [the events of each draw, …]}. The case's truth gives the exact chance
+of every possible Event.
 """
 
 import math
 from collections import Counter
 from typing import Any
 
-from rlgrade.spec.check import Ask, Case, Failure
+from rlgrade.judge.compare import agree
+from rlgrade.spec.check import FIRST_DRAWS, Ask, Case, Draws
+from rlgrade.spec.failure import Failure
 
 OFFSET = 0.05  # The error in a chance that must be found.
 MAX_TESTS = 4000  # More one-sided tests than one grading can run, reruns included.
 REJECT = math.log(MAX_TESTS * 1e6)  # So that all of them together fail right code once in 1e6.
-ACCEPT = math.log(5e-4)  # Half of the one failure in 1,000 that is allowed.
-FIRST_DRAWS = 160  # An error of OFFSET survives these with chance 0.95^160, under the other half.
+ACCEPT = math.log(
+    5e-4
+)  # Half of the one failure in 1,000 that is allowed. FIRST_DRAWS has the rest.
 BATCH = 300
 MAX_DRAWS = 60_000  # Reached only by a chance about halfway between right and off by OFFSET.
 SHOWN_DRAWS = 1500  # A failure's frequencies should be steady enough to diagnose.
 RARE = 0.03  # It would take too many draws to show that a rarer event is too rare.
 
 
+class Event(str):
+    """One possible result, written out."""
+
+    value: Any
+
+    def __new__(cls, value: Any) -> "Event":
+        event = super().__new__(cls, value if isinstance(value, str) else repr(_rounded(value)))
+        event.value = value
+        return event
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Event, (self.value,)
+
+
+def _rounded(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_rounded, value))
+    return float(f"{value:.10g}") + 0.0 if isinstance(value, float) else value
+
+
 def frequencies(case: Case, ask: Ask) -> None:
     """Pass at once on the reference's own draws, and otherwise test sequentially."""
-    draws = ask().get("draws")
+    draws: Any = ask().get("draws")
     if draws == case.answer["draws"]:
         return
     chances: dict[str, float] = case.truth
+    first: Draws = case.args["rng"]
     undecided = [(event, rival) for event, p in chances.items() for rival in rivals(p)]
     counts: Counter[str] = Counter()
     total, wrong = 0, None
     while True:
-        total += _count(draws, counts)
+        counts += count_events(case, draws)
+        total += len(draws)
         wrong = _impossible(counts, total, chances) or wrong
         ratios = {
             (event, rival): _log_ratio(counts[event], total, chances[event], rival)
@@ -40,13 +65,13 @@ def frequencies(case: Case, ask: Ask) -> None:
         if not wrong and max(ratios.values(), default=0) >= REJECT:
             wrong = max(ratios, key=ratios.__getitem__)[0]
         undecided = [test for test in undecided if ratios[test] > ACCEPT]
-        if wrong and (total >= SHOWN_DRAWS or case.args["count"] < FIRST_DRAWS):
+        if wrong and (total >= SHOWN_DRAWS or first.size < FIRST_DRAWS):
             shares = {event: count / total for event, count in counts.most_common(100)}
             message = f"The draws are not distributed as they should be ({total:,} were made)."
             raise Failure("chance", message, wrong, chances, shares)
         if not wrong and (not undecided or total >= MAX_DRAWS):
             return
-        draws = ask(seed=case.args["seed"] + total, count=BATCH).get("draws")
+        draws = ask(rng=Draws(first.seed + total, BATCH)).get("draws")
 
 
 def rivals(p: float) -> list[float]:
@@ -69,8 +94,21 @@ def _impossible(counts: Counter[str], total: int, chances: dict[str, float]) -> 
     return next(iter(unknown + missed), None)
 
 
-def _count(draws: Any, counts: Counter[str]) -> int:
+def count_events(case: Case, draws: Any) -> Counter[str]:
+    """Count each result under the possible one that it equals, within the tolerance."""
     if not (isinstance(draws, list) and draws and all(isinstance(d, list) for d in draws)):
         raise Failure("breach", "The draws could not be read.")
-    counts.update(str(event) for events in draws for event in events)
-    return len(draws)
+    results = [result for events in draws for result in events]
+    distinct = dict(zip(map(repr, results), results, strict=True))
+    counts: Counter[str] = Counter()
+    for written, count in Counter(map(repr, results)).items():
+        counts[_event_of(distinct[written], case)] += count
+    return counts
+
+
+def _event_of(result: Any, case: Case) -> str:
+    near = [event for event in case.truth if agree(result, event.value, case.tolerance)]
+    if near:
+        return str(near[0])
+    written = str(Event(result))
+    return f"the text {written!r}" if written in case.truth else written

@@ -2,39 +2,45 @@
 
 from dataclasses import replace
 
-from rlgrade.spec.check import Ask, Case, Failure
-from rlgrade.checks import checks_of
-from rlgrade.judge.judges import agree, close_relatively, close_together, wanted
-from rlgrade.judge.runs import PartRunner, CheckRun
+from rlgrade.judge.compare import BY_TOLERANCE, agree, compare, wanted
+from rlgrade.judge.runs import CheckRun, PartRunner
+from rlgrade.judge.verdict import judge_of
+from rlgrade.key.key import Key
+from rlgrade.spec.check import Ask, Case, Code
+from rlgrade.spec.failure import Failure
 
 EXACT = 0.01  # Of the tolerance. Rounding to float32 stays within this.
-NEAR = 1000  # Times the tolerance. The contract's longest sums make no more of an error.
-BY_TOLERANCE = (None, close_together, close_relatively)
+NEAR = 1000  # Times the tolerance. A sum of a thousand terms makes no more of an error.
 
 
-def is_nearly_right(check_runs: list[CheckRun]) -> bool:
+def is_nearly_right(runs: list[CheckRun], key: Key) -> bool:
     """Say whether every visible failure is a number that is only a little off."""
-    failures = [failure for check_run in check_runs for failure in check_run.failures if failure and failure.kind != "skipped"]
-    return bool(failures) and all(map(_is_near, failures))
+    nearness = [
+        _is_near(failure, case)
+        for run in runs
+        for case, failure in zip(key.cases(run.check), run.failures, strict=False)
+        if failure and failure.kind != "skipped"
+    ]
+    return bool(nearness) and all(nearness)
 
 
-def _is_near(failure: Failure) -> bool:
+def _is_near(failure: Failure, case: Case) -> bool:
     if failure.kind != "value":
         return False
-    return agree(failure.got.get(failure.label), failure.expected[failure.label], factor=NEAR)
+    label = failure.label
+    return agree(failure.got.get(label), failure.expected[label], NEAR * case.tolerance)
 
 
 def is_inexact(runner: PartRunner, name: str) -> bool:
     """Say whether a name that passes is off by more than rounding on some visible case."""
-    checks = [check for check in checks_of(name) if check.judge in BY_TOLERANCE]
-    strict = (replace(check, judge=_exactly) for check in checks)
-    return any(
-        runner.check_run(check, "visible", [], thorough=False).kind == "value" for check in strict
+    strict = (
+        replace(check, judge=Code.of(_exactly))
+        for check in runner.harness.assignment.checks_of(name)
+        if judge_of(check) in BY_TOLERANCE and not check.accept
     )
+    runs = (runner.run_check(check, "visible", [], thorough=False) for check in strict)
+    return any(run.kind == "value" for run in runs)
 
 
 def _exactly(case: Case, ask: Ask) -> None:
-    got = ask()
-    for label, expected in wanted(case).items():
-        if not agree(got.get(label), expected, factor=EXACT):
-            raise Failure("value")
+    compare(ask(), wanted(case), EXACT * case.tolerance)

@@ -3,22 +3,23 @@
 from collections.abc import Container
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
-from rlgrade.spec.check import Answer, Case, Check, Failure
-from rlgrade.checks import checks_of
 from rlgrade.common.errors import Trouble
-from rlgrade.judge.judges import verdict
+from rlgrade.judge.verdict import verdict
 from rlgrade.key.key import Key, Section
 from rlgrade.probe.client import GARBLED, Allowance, Limits
 from rlgrade.probe.clock import Clock
 from rlgrade.probe.launch import Launcher
 from rlgrade.probe.supervisor import Supervisor
+from rlgrade.spec.assignment import Assignment
+from rlgrade.spec.check import Answer, Case, Check, Trait
+from rlgrade.spec.failure import Failure, FailureKind
 from rlgrade.submission.reading import Submission
 from rlgrade.submission.toplevel import TopLevel
 
 # Once a submission has hung this often, a name that has yet to answer at all gets only this
-# share of the time limit. Otherwise 38 endless loops would outlast the deadline.
+# share of the time limit. Otherwise dozens of endless loops would outlast the deadline.
 HANGS_FORGIVEN, IMPATIENCE = 2, 1 / 6
 HIDDEN_RESERVE = 0.1  # Of the deadline, so that what passed the visible cases can earn its points.
 UNWRITTEN = ("not started", "absent", "no import")
@@ -35,6 +36,10 @@ class Harness:
     key: Key
     limits: Limits
 
+    @property
+    def assignment(self) -> Assignment:
+        return self.launcher.assignment
+
 
 @dataclass
 class Usage:
@@ -46,6 +51,13 @@ class Usage:
     most_printed: int = 0
 
 
+class HiddenFailure(NamedTuple):
+    """All that is kept of a failure on a hidden case."""
+
+    kind: FailureKind
+    traits: tuple[Trait, ...]
+
+
 @dataclass
 class CheckRun:
     """What came of one check."""
@@ -53,8 +65,7 @@ class CheckRun:
     check: Check
     failures: list[Failure | None]  # For each visible case that was run.
     figure: float | None = None
-    # Of a hidden failure, only its kind and the case's traits are kept.
-    hidden: tuple[str, frozenset[str]] | None = None
+    hidden: HiddenFailure | None = None
     passes_alone: bool = False  # The first failing case passes in a fresh process.
 
     @property
@@ -68,16 +79,17 @@ class CheckRun:
     @property
     def kind(self) -> str:
         """How it first failed, if it did."""
-        return self.failure.kind if self.failure else self.hidden[0] if self.hidden else ""
+        first = self.failure or self.hidden
+        return first.kind if first else ""
 
     @property
     def was_not_run(self) -> bool:
         return self.kind in NOT_RUN
 
 
-def _spoilt(check_runs: list[CheckRun]) -> bool:
-    ran = [check_run for check_run in check_runs if not (check_run.failure and check_run.failure.kind in UNWRITTEN)]
-    return not all(check_run.passed for check_run in ran)
+def _may_have_harmed_worker(runs: list[CheckRun]) -> bool:
+    ran = [run for run in runs if not (run.failure and run.failure.kind in UNWRITTEN)]
+    return not all(run.passed for run in ran)
 
 
 class PartRunner:
@@ -92,10 +104,10 @@ class PartRunner:
         top_level: TopLevel | None = None,
     ) -> None:
         self.harness, self.submission, self.part, self.usage = harness, submission, part, usage
-        self.top_level = top_level or TopLevel(submission.files)
+        self.top_level = top_level or TopLevel(submission.files, harness.assignment.names)
         self.supervisor = Supervisor(harness.launcher, harness.limits, self.top_level, [part])
         self.broken: Failure | None = None  # Why the part's file does not import.
-        self.form: dict[str, Any] = {}  # The containers in which each name answers.
+        self.forms: dict[str, Any] = {}  # The containers in which each name answers.
         if part in submission.problems:
             self.broken = Failure("no import", submission.problems[part])
 
@@ -107,52 +119,56 @@ class PartRunner:
 
     def run(self, names: list[str], hidden: bool) -> dict[str, list[CheckRun]]:
         """Run the visible cases, and only then the hidden ones, after which nothing is shown."""
-        check_runs = {}
+        runs = {}
         for name in names:
-            check_runs[name] = self._visible(checks_of(name), thorough=True)
-            self._tidy(check_runs[name])
+            runs[name] = self._visible(self.harness.assignment.checks_of(name), thorough=True)
+            self._replace_harmed_worker(runs[name])
         # A name that has failed goes last, lest its other checks spoil the worker again.
-        for name in sorted(names, key=lambda name: _spoilt(check_runs[name])) if hidden else []:
-            self._hidden(check_runs[name])
-            self._tidy(check_runs[name])
-        return check_runs
+        for name in (
+            sorted(names, key=lambda name: _may_have_harmed_worker(runs[name])) if hidden else []
+        ):
+            self._hidden(runs[name])
+            self._replace_harmed_worker(runs[name])
+        return runs
 
     def retry(self, name: str, check_ids: Container[str], hidden: bool) -> list[CheckRun]:
         """Run some of a name's checks, only to see whether they pass."""
-        checks = [check for check in checks_of(name) if check.id in check_ids]
-        check_runs = self._visible(checks, thorough=False)
+        checks = [
+            check for check in self.harness.assignment.checks_of(name) if check.id in check_ids
+        ]
+        runs = self._visible(checks, thorough=False)
         if hidden:
-            self._hidden(check_runs)
-        return check_runs
+            self._hidden(runs)
+        return runs
 
-    def _tidy(self, check_runs: list[CheckRun]) -> None:
+    def _replace_harmed_worker(self, runs: list[CheckRun]) -> None:
         """Replace the worker after a failure: wrong code may have changed what others rely on."""
-        if _spoilt(check_runs):
+        if _may_have_harmed_worker(runs):
             self.supervisor.close()
 
     def _visible(self, checks: list[Check], thorough: bool) -> list[CheckRun]:
         """If `thorough`, go on past a failure, for the diagnosis."""
-        check_runs: list[CheckRun] = []
+        runs: list[CheckRun] = []
         for check in checks:
-            check_run = self.check_run(check, "visible", check_runs, thorough)
-            if thorough and check_run.failure and check_run.failure.kind == "value" and not check.gated:
-                check_run.passes_alone = self._passes_alone(check_run)
-            check_runs.append(check_run)
-        return check_runs
+            run = self.run_check(check, "visible", runs, thorough)
+            if thorough and run.failure and run.failure.kind == "value" and not check.gated:
+                run.passes_alone = self._passes_alone(run)
+            runs.append(run)
+        return runs
 
-    def _hidden(self, check_runs: list[CheckRun]) -> None:
+    def _hidden(self, runs: list[CheckRun]) -> None:
         done: list[CheckRun] = []
-        for check_run in check_runs:
-            if check_run.passed:
-                seen = {case.blob for case in self.harness.key.cases(check_run.check)}
-                second = self.check_run(check_run.check, "hidden", done, False, seen)
-                check_run.figure = second.figure
+        for run in runs:
+            if run.passed:
+                seen = {case.blob for case in self.harness.key.cases(run.check)}
+                second = self.run_check(run.check, "hidden", done, False, seen)
+                run.figure = second.figure
                 if second.failure:
-                    case = self.harness.key.cases(check_run.check, "hidden")[len(second.failures) - 1]
-                    check_run.hidden = second.failure.kind, case.traits
+                    case = self.harness.key.cases(run.check, "hidden")[len(second.failures) - 1]
+                    run.hidden = HiddenFailure(second.failure.kind, case.traits)
                 done.append(second)
 
-    def check_run(
+    def run_check(
         self,
         check: Check,
         section: Section,
@@ -161,25 +177,27 @@ class PartRunner:
         seen: Container[bytes] = (),
     ) -> CheckRun:
         """Run a check's cases, but for those `seen`, given the name's earlier checks."""
-        if any(failure and failure.kind == "hang" for check_run in earlier for failure in check_run.failures):
-            return CheckRun(check, [Failure("skipped", "Not run: another check of this name timed out.")])
-        failed = [check_run.failure for check_run in earlier if check_run.failure]
+        if any(failure and failure.kind == "hang" for run in earlier for failure in run.failures):
+            return CheckRun(
+                check, [Failure("skipped", "Not run: another check of this name timed out.")]
+            )
+        failed = [run.failure for run in earlier if run.failure]
         if check.gated and failed:
             gate = Failure("skipped", "This counts only once the check before it passes.")
             return CheckRun(check, [failed[0] if failed[0].kind in FINAL else gate])
-        check_run = CheckRun(check, [])
+        run = CheckRun(check, [])
         for case in self.harness.key.cases(check, section):
             ask = partial(self.ask, check, case, section)
             found = None if case.blob in seen else verdict(check, case, ask)
             failure = found if isinstance(found, Failure) else None
-            check_run.failures.append(failure)
-            check_run.figure = found.figure if isinstance(found, Failure) else found
+            run.failures.append(failure)
+            run.figure = found.figure if isinstance(found, Failure) else found
             worker = self.supervisor.worker
             if failure and worker and not failure.printed and failure is not self.broken:
                 failure.printed = worker.output()
-            if failure and (not thorough or failure.kind in FINAL or "MemoryError" in failure.error):
+            if failure and (not thorough or failure.kind in FINAL or failure.ran_out_of_memory):
                 break
-        return check_run
+        return run
 
     def ask(self, check: Check, case: Case, section: Section, /, **changes: Any) -> Answer:
         """Run the check's probe on a case. Raise Failure if it does not answer."""
@@ -208,11 +226,13 @@ class PartRunner:
             raise Failure("crash", GARBLED)
         usage.answered.add(check.name)
         if shown:
-            self.form.setdefault(check.name, reply[1])
+            self.forms.setdefault(check.name, reply[1])
         return reply[0]
 
-    def _passes_alone(self, check_run: CheckRun) -> bool:
-        case = self.harness.key.cases(check_run.check)[check_run.failures.index(check_run.failure)]
-        with PartRunner(self.harness, self.submission, self.part, self.usage, self.top_level) as fresh:
-            found = verdict(check_run.check, case, partial(fresh.ask, check_run.check, case, "visible"))
+    def _passes_alone(self, run: CheckRun) -> bool:
+        case = self.harness.key.cases(run.check)[run.failures.index(run.failure)]
+        with PartRunner(
+            self.harness, self.submission, self.part, self.usage, self.top_level
+        ) as fresh:
+            found = verdict(run.check, case, partial(fresh.ask, run.check, case, "visible"))
         return not isinstance(found, Failure)

@@ -1,123 +1,111 @@
-"""Where keys and the secret seed are kept, outside the project."""
+"""Keeping keys outside the assignment's folder, and having one made when it is missing."""
 
 import contextlib
-import functools
 import hashlib
 import json
 import os
 import shutil
-import string
 import subprocess
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Any
 
 import click
 import platformdirs
 
-from rlgrade.spec.check import part_of
-from rlgrade.common.errors import CommandError
-from rlgrade.key.key import Section, file_name
-from rlgrade.common.locations import PACKAGE, REFERENCE, TORCH_PARTS
-from rlgrade.common.outputs import replacing
-from rlgrade.probe.launch import python
-from rlgrade.spec.settings import MIN_SEED_LENGTH
+from rlgrade.common.errors import AuthorError
+from rlgrade.common.interpreter import start_python
+from rlgrade.common.locations import PACKAGE
 from rlgrade.common.text import listing
+from rlgrade.key.key import Section, file_name
+from rlgrade.spec.check import part_of
+from rlgrade.spec.manifest import FILE_NAME, OUTLINE_FILE, Manifest
 
 CACHE = platformdirs.user_cache_path("rlgrade")
-SEED_FILE = platformdirs.user_data_path("rlgrade") / "seed"
 KEPT_DAYS = 30
+MAX_MESSAGE = 5000
+# What a key's contents depend on, in the engine and in an assignment.
+ENGINE_FOLDERS = ("spec", "key", "probe", "judge", "author", "rl")
+ASSIGNMENT_FOLDERS = ("checks", "probes", "mistakes")
 
 
-def secret_seed(configured: str) -> str:
-    """Return the course's own seed, or else this user's, which is drawn once."""
-    if configured:
-        return configured
-    if not _stored_seed():  # A crash or a full disk may have left the file empty.
-        _draw_seed()
-    seed = _stored_seed()
-    if len(seed) < MIN_SEED_LENGTH:
-        raise CommandError(
-            f"The secret seed in {SEED_FILE} has fewer than {MIN_SEED_LENGTH} characters, and could"
-            " be guessed. Put a longer one there, or delete the file to have one drawn."
-        )
-    return seed
-
-
-def _stored_seed() -> str:
-    try:
-        return SEED_FILE.read_text("utf-8-sig").strip(string.whitespace + "\0")
-    except FileNotFoundError:
-        return ""
-    except UnicodeError:
-        raise CommandError(f"The secret seed in {SEED_FILE} is not UTF-8 text.") from None
-
-
-def _draw_seed() -> None:
-    from filelock import FileLock
-
-    SEED_FILE.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with FileLock(SEED_FILE.with_suffix(".lock")):
-        if not _stored_seed():  # Or else another command was first.
-            with replacing(SEED_FILE, mode=0o600) as file:
-                file.write(os.urandom(16).hex().encode())
+def files_in(folder: Path) -> list[Path]:
+    """List a folder's files and those of its folders, but for caches and hidden ones."""
+    found = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if name[0] != "." and name != "__pycache__"]
+        found += [Path(parent, name) for name in names if name[0] != "."]
+    return sorted(found)
 
 
 def digest(paths: Iterable[Path]) -> str:
-    """Hash the contents of these files."""
-    return hashlib.sha256(b"\0".join(path.read_bytes() for path in sorted(paths))).hexdigest()[:16]
+    """Hash the names and the contents of these files."""
+    contents = (piece for path in paths for piece in (os.fsencode(path.name), path.read_bytes()))
+    return hashlib.sha256(b"\0".join(contents)).hexdigest()[:16]
 
 
-@functools.cache
-def key_digest() -> str:
-    """Hash all that the key's contents depend on."""
-    shared = ["check", "key", "judges", "frequencies", "run/calls", "run/plain"]
-    shared += ["staff/keygen", "staff/catalogue", "staff/as_if"]
-    code = [*(PACKAGE / f"{name}.py" for name in shared), *PACKAGE.glob("checks/*.py")]
-    return digest([*code, *REFERENCE.glob("*.py"), *REFERENCE.glob("mistakes/*.toml")])
+def key_digest(manifest: Manifest) -> str:
+    folders = [PACKAGE / name for name in ENGINE_FOLDERS]
+    folders += [manifest.reference, *(manifest.folder / name for name in ASSIGNMENT_FOLDERS)]
+    own = [manifest.folder / FILE_NAME, *sorted(manifest.folder.glob("[!.]*.py"))]
+    return digest([*own, *(path for folder in folders for path in files_in(folder))])
 
 
-def locator(seed: str) -> Callable[[str, Section], Path]:
+def locate_outline(manifest: Manifest) -> Path:
+    path = CACHE / key_digest(manifest) / OUTLINE_FILE
+    if not path.exists():
+        _prune()
+        _make(manifest, outline=str(path))
+    return path
+
+
+def locator(manifest: Manifest, seed: str) -> Callable[[str, Section], Path]:
     """Return a function that finds a file of the key, and makes it if it is not cached.
 
     It takes a part or, for hints, also one name: a single failure should not wait for all hints.
     """
-    folder = CACHE / key_digest()
+    folder = CACHE / key_digest(manifest)
     owner = hashlib.sha256(f"folder {seed}".encode()).hexdigest()[:16]
-    one_torch = threading.Lock()
+    locks: dict[object, threading.Lock] = defaultdict(threading.Lock)
 
     def path(scope: str, section: Section) -> Path:
         whole = folder / (owner if section == "hidden" else "") / file_name(part_of(scope), section)
         return whole if section != "hints" or whole.exists() else folder / file_name(scope, section)
 
     def locate(scope: str, section: Section) -> Path:
-        with one_torch if part_of(scope) in TORCH_PARTS else contextlib.nullcontext():
+        needs = manifest.needs[part_of(scope)]
+        with locks[needs or scope]:
             if not path(scope, section).exists():
-                # Starting Python and torch is most of the cost, so make what comes next as well.
-                scopes = TORCH_PARTS if scope in TORCH_PARTS else (scope,)
+                # Starting Python and a large library is most of the cost, so make what comes next
+                # as well: the other sections, and the other parts that need that library.
+                alike = [part for part in manifest.parts if needs and manifest.needs[part] == needs]
+                scopes = alike if scope in alike else [scope]
                 sections: set[Section] = {section, "visible", "hidden" if seed else "visible"}
                 what = "hints" if section == "hints" else "key"
                 click.echo(f"Making the {what} for {listing(scopes)}, once…", err=True)
-                _prune(folder)
-                _make(seed, {each: {s: str(path(each, s)) for s in sections} for each in scopes})
+                paths = {each: {s: str(path(each, s)) for s in sections} for each in scopes}
+                _make(manifest, seed=seed, sections=paths)
         return path(scope, section)
 
     return locate
 
 
-def _make(seed: str, paths: dict[str, dict[Section, str]]) -> None:
-    maker = python("rlgrade.author.cases", stdin=subprocess.PIPE, stderr=subprocess.PIPE)
-    _, errors = maker.communicate(json.dumps([seed, paths]).encode())
+def _make(manifest: Manifest, **request: Any) -> None:
+    """Run the assignment's checks/ in a process of its own, so that this one never imports them."""
+    maker = start_python("rlgrade.author.main", stdin=subprocess.PIPE, stderr=subprocess.PIPE)
+    _, errors = maker.communicate(json.dumps({"folder": str(manifest.folder), **request}).encode())
     if maker.returncode:
-        reason = errors.decode(errors="replace")[-3000:]
-        raise CommandError(f"The key for {listing(list(paths))} could not be made.\n{reason}")
+        message = errors.decode(errors="replace").strip()[:MAX_MESSAGE]
+        raise AuthorError(message or f"Making the key ended with exit code {maker.returncode}.")
 
 
-def _prune(current: Path) -> None:
+def _prune() -> None:
     """Make room for a new key by removing those of long ago."""
     CACHE.mkdir(mode=0o700, parents=True, exist_ok=True)
     for folder in CACHE.iterdir():
         with contextlib.suppress(OSError):
-            if folder != current and time.time() - folder.stat().st_mtime > KEPT_DAYS * 86400:
+            if time.time() - folder.stat().st_mtime > KEPT_DAYS * 86400:
                 shutil.rmtree(folder)

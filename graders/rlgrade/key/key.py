@@ -6,16 +6,26 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
-from rlgrade.spec.check import Case, Check, Failure, part_of
 from rlgrade.common.errors import CommandError
-from rlgrade.common.locations import BUNDLE
+from rlgrade.spec.check import Case, Check, part_of
+from rlgrade.spec.failure import Failure, FailureKind
 
-AS_IF = "/as-if-"  # In the id of a hint that alters an argument, rather than the code.
 Section = Literal["visible", "hidden", "hints"]
-# What is compared of a failure: its kind, and the answer or the error. None for a pass.
-Fingerprint = tuple[str, Any] | None
+
+
+class Fingerprint(NamedTuple):
+    """What is compared of two failures."""
+
+    kind: FailureKind
+    content: Any  # The answer, or else the error.
+
+
+def fingerprint(failure: Failure | None) -> Fingerprint | None:
+    if not failure:
+        return None
+    return Fingerprint(failure.kind, failure.got or failure.error or failure.message)
 
 
 @dataclass(frozen=True)
@@ -24,11 +34,8 @@ class Hint:
 
     id: str
     text: str
-    marks: list[Fingerprint]
-
-
-def mark(failure: Failure | None) -> Fingerprint:
-    return (failure.kind, failure.got or failure.error or failure.message) if failure else None
+    fingerprints: list[Fingerprint | None]  # None where it passes.
+    is_as_if: bool = False  # Whether it alters an argument, rather than the code.
 
 
 class Key:
@@ -42,14 +49,7 @@ class Key:
     def section(self, part: str, section: Section) -> Any:
         with self.locks[part]:
             if (part, section) not in self.loaded:
-                path = self.locate(part, section)
-                try:
-                    self.loaded[part, section] = pickle.loads(path.read_bytes())
-                except (OSError, EOFError, pickle.UnpicklingError) as error:
-                    message = (
-                        f"The key {path} cannot be read ({error}). Remove it, or unpack it afresh."
-                    )
-                    raise CommandError(message) from None
+                self.loaded[part, section] = read_key_file(self.locate(part, section))
         return self.loaded[part, section]
 
     def with_sections(self, sections: dict[tuple[str, Section], Any]) -> "Key":
@@ -70,15 +70,9 @@ def file_name(part: str, section: Section) -> str:
     return f"{part}.{section}.pickle"
 
 
-def open_key(seed: str = "") -> Key:
-    """Return the key that `rlgrade build` packed, or else one made from the reference."""
-    if BUNDLE.is_dir():
-        return Key(lambda scope, section: BUNDLE / file_name(part_of(scope), section))
-    from rlgrade.key.cache import locator
-
-    return Key(locator(seed))
-
-
-def stored(check: str, number: int) -> dict[str, Any]:
-    """Return the arguments of a visible case that is too long to print."""
-    return dict(open_key().section(part_of(check), "visible")[check][number].args)
+def read_key_file(path: Path) -> Any:
+    try:
+        return pickle.loads(path.read_bytes())
+    except (OSError, EOFError, pickle.UnpicklingError) as error:
+        message = f"The key {path} cannot be read ({error}). Remove it, or unpack it afresh."
+        raise CommandError(message) from None

@@ -1,45 +1,48 @@
 """Importing and calling a submission's code, in whichever process this runs."""
 
-import contextlib
 import importlib
 import importlib.abc
 import importlib.machinery
 import os
-import pickle
 import sys
 import traceback
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
 
-import numpy as np
+from rlgrade.probe.forbid import forbidding
+from rlgrade.probe.observe import observe
+from rlgrade.spec.answers import plain
+from rlgrade.spec.check import Answer, Args, Probe, part_of, short
+from rlgrade.spec.failure import Breach, Failure, FailureKind
 
-from rlgrade.spec.check import Answer, Args, Failure, part_of, short
-from rlgrade.judge.judges import agree
-from rlgrade.common.locations import PARTS
-from rlgrade.spec.answers import Breach, plain, unchanged
-
-RESERVED = {"numpy", "torch", "core", "rlgrade", *sys.stdlib_module_names}
-SMALL_CASE = 450  # Bytes. A case this small is cheap enough to call three times.
+LENT = "_lent_"  # Starts the name of a file that the grader has added to a submission.
 MAX_FRAMES = 6
 MAX_ERROR = 600  # Characters of an exception's text.
 
 
 class Folder(importlib.abc.MetaPathFinder):
-    """A submission's modules. They win over installed ones, except for the reserved names."""
+    """A submission's modules. They win over installed ones, except for the `reserved` names."""
 
-    def __init__(self, path: str, files: dict[str, bytes]) -> None:
+    def __init__(
+        self,
+        path: str,
+        files: dict[str, bytes],
+        parts: Collection[str] = (),
+        reserved: Collection[str] = (),
+    ) -> None:
         self.path = os.path.join(path, "")
-        self.files = files
+        self.files, self.parts = files, parts
+        self.reserved = {"numpy", "rlgrade", *sys.stdlib_module_names, *reserved}
         sys.meta_path.insert(0, self)
         sys.path.append(path)  # Last, for folders of helpers that have no __init__.py.
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
-        if path is not None or name in RESERVED:
+        if path is not None or name in self.reserved:
             return None
         spec = importlib.machinery.PathFinder.find_spec(name, [self.path[:-1]])
         if spec and spec.loader:
             return spec
-        if name in PARTS:
+        if name in self.parts:
             raise ModuleNotFoundError(f"No module named {name!r}", name=name)
         return None
 
@@ -56,18 +59,31 @@ class Folder(importlib.abc.MetaPathFinder):
             from difflib import get_close_matches
 
             near = get_close_matches(short(name), list(vars(module)), n=1, cutoff=0.8)
-            raise Failure("absent", message, label="".join(near))
+            cause = (
+                f"the name is spelt `{near[0]}` there."
+                if near
+                else "the name is missing or misspelt."
+            )
+            raise Failure("absent", message, cause=cause)
         return getattr(module, short(name)) if short(name) else module
 
-    def ask(self, probe: Any, name: str, blob: bytes, changes: Args) -> Any:
+    def ask(self, probe: Probe, name: str, blob: bytes, changes: Args) -> Any:
         """Run one case. Return its answer, and the type of each item, for a stand-in to copy."""
         target = self.load(name)
 
         def run() -> Any:
-            answer = observe(probe, target, blob, changes)
+            answer = self.observe(probe, target, blob, changes)
             return plain(answer), [type(item).__name__ for item in answer.values()][:2]
 
         return self.guard(run)
+
+    def observe(self, probe: Probe, target: Any, blob: bytes, changes: Args) -> Answer:
+        if not probe.forbid:
+            return observe(probe, target, blob, changes)
+        own = [name for name in self.files if not name.startswith(LENT)]
+        paths = {os.path.normpath(self.path + name): name for name in own}
+        with forbidding(probe.forbid, target, paths):
+            return observe(probe, target, blob, changes)
 
     def job(self, function: Callable[..., Any], names: Sequence[str], args: Sequence[Any]) -> Any:
         """Run a function of the grader's on some of the submission's names."""
@@ -96,12 +112,12 @@ class Folder(importlib.abc.MetaPathFinder):
             text = f"{error.msg} ({error.filename}, line {error.lineno})"
         trace = own_frames(frames, self.path, self.files)
         if isinstance(error, Breach):
-            return Failure("breach", text, trace=trace)
+            return Failure("breach", text, cause=error.cause, trace=trace)
         text = text.replace(self.path, "")[:MAX_ERROR]
         described = type(error).__name__ + (f": {text}" if text else "")
-        if isinstance(error, NotImplementedError):
-            return Failure("not started", label=where, error=described, trace=trace)
-        return Failure("raised", error=described, trace=trace)
+        exception = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__
+        kind: FailureKind = "not started" if isinstance(error, NotImplementedError) else "raised"
+        return Failure(kind, label=where, exception=exception, error=described, trace=trace)
 
 
 def own_frames(frames: Iterable[tuple[str, int, str]], folder: str, files: dict[str, bytes]) -> str:
@@ -114,43 +130,3 @@ def own_frames(frames: Iterable[tuple[str, int, str]], folder: str, files: dict[
             code = line.decode("utf-8-sig", "replace").strip()[:200]
             own.append(f"{name}, line {number}, in {function}\n    {code}")
     return "\n".join(own[-MAX_FRAMES:])
-
-
-def call(probe: Any, target: Any, args: Args) -> Answer:
-    """Call the probe, or else the name itself."""
-    return probe(target, **args) if probe else {"": target(*args.values())}
-
-
-def observe(probe: Any, target: Any, blob: bytes, changes: Args) -> Answer:
-    """Run a case on fresh arguments, and see that they survive."""
-    args = pickle.loads(blob)
-    answer = call(probe, target, args | changes)
-    for key, before in pickle.loads(blob).items():
-        if not unchanged(before, args[key]):
-            raise Breach(f"The call changed its argument `{key}`.")
-    if not probe and not changes and len(blob) < SMALL_CASE:
-        _call_again(target, list(args.values()), answer[""])
-    return answer
-
-
-def _call_again(target: Any, args: list[Any], answer: Any) -> None:
-    """See that the answer follows the arguments' contents, and that it is the caller's to keep."""
-    arrays = [arg for arg in args if isinstance(arg, np.ndarray) and arg.ndim]
-    if not arrays:
-        return
-
-    def turn_over() -> None:
-        for each in arrays:
-            each[:] = each[::-1].copy()
-
-    before, later = repr(plain(answer)), []
-    turn_over()
-    with contextlib.redirect_stdout(None), contextlib.suppress(Exception):
-        later = [plain(target(*given)) for given in (args, pickle.loads(pickle.dumps(args)))]
-    turn_over()
-    if later and repr(later[0]) != repr(later[1]) and not agree(*later):
-        raise Breach(
-            "Called again after an array had been changed in place, it gave a stale answer."
-        )
-    if repr(plain(answer)) != before:
-        raise Breach("A later call overwrote the answer that this one had returned.")

@@ -1,7 +1,6 @@
 """The grader's end of a worker: requests, limits, and what went wrong."""
 
 import contextlib
-import json
 import os
 import pickle
 import re
@@ -13,13 +12,15 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from rlgrade.spec.check import Failure
 from rlgrade.common.errors import Trouble
 from rlgrade.probe.calls import own_frames
 from rlgrade.probe.clock import Clock
 from rlgrade.probe.launch import START_SECONDS, Launcher
 from rlgrade.probe.reach import Reach
+from rlgrade.probe.setup import Setup
 from rlgrade.probe.signals import FROM_OUTSIDE
+from rlgrade.probe.wire import decode
+from rlgrade.spec.failure import Failure
 from rlgrade.submission.source import Place
 
 POLL_SECONDS = 0.1
@@ -31,6 +32,13 @@ MAX_REPLY = 8 * 2**20
 MAX_TEXT = 4000
 MAX_NEWS = 1000
 GARBLED = "The code wrote into the grader's channel."
+HANG_CAUSE = "an endless loop, or a wait: check that the loop's condition can become false."
+EXIT_CAUSE = "the code exits, as os._exit() does, where it should return its answer."
+CRASH_CAUSE = (
+    "a crash such as a segfault comes from ctypes, from very deep recursion, or from a compiled "
+    "library."
+)
+WORKER_TEXTS = ("message", "label", "cause", "exception", "error", "trace")
 WORKER_KINDS = ("breach", "raised", "not started", "absent", "no import")
 STACK_LINE = re.compile(r'\s*File "(.*)", line (\d{1,9}) in (.*)')
 
@@ -42,7 +50,7 @@ class Limits:
     call_seconds: float
     memory_mb: float
     reach: Reach | None = None  # With one, the code is held to the rules of rules.py.
-    walls: Any = None  # A staff.walls.Walls, for other people's code.
+    walls: Any = None  # A walls.Walls, for other people's code.
 
 
 @dataclass(frozen=True)
@@ -60,14 +68,14 @@ class Worker:
     def __init__(
         self,
         launcher: Launcher,
-        library: str,
+        libraries: frozenset[str],
         files: dict[str, bytes],
         limits: Limits,
         modules: Sequence[str] = (),
         skipped: Collection[Place] = (),
         is_script: Callable[[Place], bool] = lambda place: False,
     ) -> None:
-        self.process = launcher.start(library)
+        self.process = launcher.start(libraries)
         self.files, self.limits, self.is_script = files, limits, is_script
         self.alive = True
         self.ended_unclearly = False  # As by a segfault, which the code or the machine may cause.
@@ -78,8 +86,18 @@ class Worker:
         self.failed: dict[Place, Failure] = {}  # Those that have raised an exception.
         self.notebook_lines: dict[str, list[int]] = {}
         self.pid = 0
-        setup = dict(files=files, modules=modules, skipped=skipped, memory_mb=limits.memory_mb)
-        setup |= dict(reach=limits.reach, walls=limits.walls)
+        assignment = launcher.assignment
+        setup = Setup(
+            files=files,
+            given=assignment.given_files,
+            names=assignment.names,
+            libraries=assignment.outline.libraries,
+            modules=modules,
+            skipped=skipped,
+            memory_mb=limits.memory_mb,
+            reach=limits.reach,
+            walls=limits.walls,
+        )
         try:
             self.pid = self._exchange(setup, Allowance(START_SECONDS))
         except Failure as failure:
@@ -97,13 +115,13 @@ class Worker:
         return self.process.end(wait) if alive else None
 
     def request(self, method: str, *args: Any, allowance: Allowance | None = None) -> Any:
-        """Call a method of the worker's `calls.Folder`. Return its answer, or raise Failure."""
+        """Call a method of `calls.Folder` in the worker. Return its answer, or raise Failure."""
         self.printed, self.printed_bytes, self.stack, self.running = "", 0, [], None
         try:
             return self._exchange((method, args), allowance or Allowance(self.limits.call_seconds))
         except Failure as failure:
             failure.printed = self.output()
-            if failure.kind == "crash" or "MemoryError" in failure.error:  # It is past trusting.
+            if failure.kind == "crash" or failure.ran_out_of_memory:  # It is past trusting.
                 self.close()
             raise
 
@@ -121,7 +139,7 @@ class Worker:
             self.close()
             raise
         if "failure" in reply:
-            raise _miss(reply["failure"])
+            raise _rebuilt_failure(reply["failure"])
         return reply["answer"]
 
     def _send(self, request: Any) -> None:
@@ -160,7 +178,9 @@ class Worker:
                 if meter.dead:
                     raise self._crash()
                 if meter.extra_mb > self.limits.memory_mb:
-                    raise Failure("crash", error="MemoryError", trace=self._look())
+                    raise Failure(
+                        "crash", exception="MemoryError", error="MemoryError", trace=self._look()
+                    )
                 used[self.running] += meter.used
                 self._charge(meter.used, used[self.running], allowance)
                 if meter.used:
@@ -169,7 +189,7 @@ class Worker:
                 raise Trouble(f"A worker stood still for {waited:.0f} s.")
 
     def _charge(self, latest: float, total: float, allowance: Allowance) -> None:
-        """Count the seconds that a call or a statement has used. Raise Failure if it is too many."""
+        """Count the seconds that a call or a statement has used. Raise Failure if too many."""
         if self.running and self.is_script(self.running):
             seconds = SCRIPT_SECONDS
         else:
@@ -177,7 +197,7 @@ class Worker:
             allowance.clock.used += latest
         if total > seconds:
             late = f"The code timed out: it had not finished after {seconds:.3g} s."
-            raise Failure("hang", late, trace=self._look())
+            raise Failure("hang", late, cause=HANG_CAUSE, trace=self._look())
 
     def _receive(self) -> list[dict[str, Any]]:
         """Read what has arrived. Keep prints and stack lines, and return the messages."""
@@ -197,7 +217,7 @@ class Worker:
         for line in lines:
             if line.startswith(b"{"):
                 try:
-                    message = json.loads(line)
+                    message = decode(line)
                     self._take_news(message)
                 except (ValueError, TypeError, KeyError, RecursionError, OverflowError):
                     raise Failure("crash", GARBLED) from None
@@ -216,7 +236,7 @@ class Worker:
         elif "running" in message:
             self.running = self._place(*message["running"]) if message["running"] else None
         elif "failed" in message and len(self.failed) < MAX_NEWS:
-            self.failed[self._place(*message["failed"])] = _miss(message["why"])
+            self.failed[self._place(*message["failed"])] = _rebuilt_failure(message["why"])
         elif "notebook" in message:
             path, _ = self._place(message["notebook"], 0)
             self.notebook_lines[path] = [int(number) for number in message["lines"][:MAX_NEWS]]
@@ -254,10 +274,12 @@ class Worker:
             )
         if status >= 0:
             message = f"The code ended the Python process, with exit code {status}."
+            cause = EXIT_CAUSE
         else:
             message = f"Python crashed: {signal.strsignal(-status)}."
+            cause = CRASH_CAUSE
             self.ended_unclearly = True
-        return Failure("crash", message, trace=self._trace())
+        return Failure("crash", message, cause=cause, trace=self._trace())
 
     def _dies(self) -> bool:
         """Wait for the worker to end by itself. Killing it would hide who ended it."""
@@ -272,11 +294,9 @@ class Worker:
         return False
 
 
-def _miss(fields: Any) -> Failure:
+def _rebuilt_failure(fields: Any) -> Failure:
     """Rebuild a worker's Failure, trusting nothing about it."""
     if not isinstance(fields, dict) or fields.get("kind") not in WORKER_KINDS:
         return Failure("crash", GARBLED)
-    text: Any = {
-        key: str(fields.get(key))[:MAX_TEXT] for key in ("message", "label", "error", "trace")
-    }
+    text: Any = {key: str(fields.get(key))[:MAX_TEXT] for key in WORKER_TEXTS}
     return Failure(fields["kind"], **text)

@@ -11,39 +11,14 @@ import tempfile
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import IO, Any, NamedTuple
+from typing import IO, NamedTuple
 
 from rlgrade.common.errors import Trouble
-from rlgrade.common.locations import PACKAGE
+from rlgrade.common.interpreter import start_python
+from rlgrade.spec.assignment import Assignment
+from rlgrade.submission.imports import OPTIMIZERS
 
 START_SECONDS = 300  # A first import of torch from a slow disk.
-# What Python needs in order to find its libraries. Nothing else of the user's is passed on.
-KEPT = """PATH HOME TMPDIR TEMP TMP SYSTEMROOT APPDATA USERPROFILE LD_LIBRARY_PATH PYTHONPATH
-PYTHONHOME PYTHONUSERBASE PYTHONPYCACHEPREFIX OPENBLAS_CORETYPE""".split()
-ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
-FIXED = {
-    **ONE_THREAD,
-    "PYTHONHASHSEED": "0",  # So that grades repeat, whatever order a set is walked in.
-    "PYTHONBREAKPOINT": "0",
-    "PYTHONUTF8": "1",
-    "MPLBACKEND": "agg",
-    "CUDA_VISIBLE_DEVICES": "",
-    "USER": "student",
-}
-
-
-def python(module: str, *args: object, **options: Any) -> "subprocess.Popen[bytes]":
-    """Run a module's `main` in a new interpreter, where no student's file can shadow an import."""
-    boot = f"import sys; sys.path[0] = {str(PACKAGE.parent)!r}; import rlgrade; del sys.path[0]"
-    command = [sys.executable, "-c", f"{boot}; from {module} import main; main()"]
-    env = {key: os.environ[key] for key in KEPT if key in os.environ} | FIXED
-    options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, **options}
-    return subprocess.Popen([*command, *map(str, args)], env=env, **options)
-
-
-def cores() -> int:
-    """Count the cores that this process may use."""
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 @dataclass(frozen=True)
@@ -70,10 +45,11 @@ class Launcher:
     Threads may share one, and so may processes that were forked after `prepare`.
     """
 
-    def __init__(self, modules: Sequence[str] = ()) -> None:
-        self.modules = modules
+    def __init__(self, assignment: Assignment, modules: Sequence[str] = ()) -> None:
+        self.assignment = assignment
+        self.modules = [*assignment.outline.probe_modules, *modules]
         self.fork = sys.platform == "linux" and os.environ.get("RLGRADE_FORK") != "0"
-        self.servers: dict[bool, Server] = {}  # By whether they have loaded torch.
+        self.servers: dict[frozenset[str], Server] = {}  # By the large libraries in each.
         self.dead: list[Server] = []
         self.lock = threading.Lock()
 
@@ -90,33 +66,42 @@ class Launcher:
                 server.kill()
                 server.wait()
 
-    def prepare(self, library: str) -> None:
-        """Start loading a library, so that other work can go on meanwhile."""
+    def prepare(self, libraries: frozenset[str] = frozenset()) -> None:
+        """Start loading a server with these large libraries, while other work goes on."""
         if self.fork:
-            self._server(library)
+            self._server(libraries)
 
-    def _server(self, library: str) -> Server:
+    def _server(self, libraries: frozenset[str]) -> Server:
+        """Find a server that has the libraries. Workers that need none keep to a small one."""
         with self.lock:
-            if (library != "numpy") not in self.servers:
-                ours, theirs = socket.socketpair()
-                errors = tempfile.TemporaryFile()
-                with theirs:
-                    server = python(
-                        "rlgrade.probe.server",
-                        *(theirs.fileno(), library, *self.modules),
-                        pass_fds=[theirs.fileno()],
-                        stderr=errors,
-                        start_new_session=True,
-                    )
-                self.servers[library != "numpy"] = Server(ours, errors, server)
-            return self.servers[library != "numpy"]
+            for loaded, server in self.servers.items():
+                if libraries - {OPTIMIZERS} <= loaded and bool(libraries) == bool(loaded):
+                    return server
+            ours, theirs = socket.socketpair()
+            errors = tempfile.TemporaryFile()
+            with theirs:
+                process = start_python(
+                    "rlgrade.probe.server",
+                    *(theirs.fileno(), self._preload(libraries)),
+                    pass_fds=[theirs.fileno()],
+                    stderr=errors,
+                    start_new_session=True,
+                )
+            self.servers[libraries] = Server(ours, errors, process)
+            return self.servers[libraries]
 
-    def start(self, library: str) -> Process:
-        """Start a worker that has the library loaded."""
-        return self._forked(library) if self.fork else _spawned(library)
+    def _preload(self, libraries: frozenset[str]) -> str:
+        """Write the argument of `preload.preload`."""
+        manifest = self.assignment.manifest
+        modules = [*sorted(libraries), *self.modules]
+        return json.dumps([str(manifest.folder), manifest.given_modules, modules])
 
-    def _forked(self, library: str) -> Process:
-        server = self._server(library)
+    def start(self, libraries: frozenset[str]) -> Process:
+        """Start a worker that has these large libraries loaded."""
+        return self._forked(libraries) if self.fork else _spawned(self._preload(libraries))
+
+    def _forked(self, libraries: frozenset[str]) -> Process:
+        server = self._server(libraries)
         control, errors, _ = server
         (channel, far_channel), (lifeline, far_lifeline) = socket.socketpair(), socket.socketpair()
         lifeline.settimeout(START_SECONDS)
@@ -149,15 +134,15 @@ class Launcher:
             self.dead.append(server)
 
 
-def _spawned(library: str) -> Process:
+def _spawned(preload: str) -> Process:
     import psutil
 
     scratch = os.path.realpath(tempfile.mkdtemp(prefix="rlgrade-"))
     token = os.urandom(16).hex()
     with socket.create_server(("127.0.0.1", 0)) as listener:
         listener.settimeout(START_SECONDS)
-        arguments = listener.getsockname()[1], token, scratch, library
-        child = python("rlgrade.probe.worker", *arguments, stderr=subprocess.DEVNULL)
+        arguments = listener.getsockname()[1], token, scratch, preload
+        child = start_python("rlgrade.probe.worker", *arguments, stderr=subprocess.DEVNULL)
         channel, _ = listener.accept()
     channel.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 

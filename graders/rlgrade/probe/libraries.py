@@ -5,19 +5,19 @@ import importlib
 import importlib.util
 import os
 import sys
+from collections.abc import Iterable
 from typing import Any
 
-# Both zips install the last two as well, so there is no reason to refuse them.
-COURSE = {"core", "numpy", "torch", "matplotlib", "mpl_toolkits", "typing_extensions"}
 # Parts of the standard library that a Linux server lacks.
 DESKTOP_ONLY = {"_winapi", "msvcrt", "nt", "tkinter", "turtle", "winreg", "winsound"}
-ALLOWED = (COURSE | sys.stdlib_module_names | {"__main__"}) - DESKTOP_ONLY
+STANDARD = (sys.stdlib_module_names | {"__main__"}) - DESKTOP_ONLY
 
 
 class Libraries:
     """Hides every other library from the code in a folder. Libraries still find each other."""
 
-    def __init__(self, folder: str) -> None:
+    def __init__(self, folder: str, importable: Iterable[str]) -> None:
+        self.allowed = STANDARD.union(importable)
         self.folder = os.path.join(folder, "")
         self.real_find_spec = importlib.util.find_spec
         self.real_import_module = importlib.import_module
@@ -28,7 +28,7 @@ class Libraries:
 
     def _is_hidden(self, name: str) -> bool:
         top = name.partition(".")[0]
-        if not top or top in ALLOWED:
+        if not top or top in self.allowed:
             return False
         try:
             spec = self.real_find_spec(top)

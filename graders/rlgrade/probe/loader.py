@@ -13,7 +13,14 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from rlgrade.probe.libraries import Libraries
-from rlgrade.submission.source import DEFINITIONS, IMPORTS, Place, imported_name, read_source
+from rlgrade.submission.source import (
+    DEFINITIONS,
+    IMPORTS,
+    Place,
+    compiled,
+    imported_name,
+    read_source,
+)
 
 LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
 
@@ -47,14 +54,15 @@ class Importer:
 
     folder: str
     files: dict[str, bytes]
-    graded: Collection[str]  # Such as "rollouts.utility".
+    graded: Collection[str]  # Such as "sums.mean".
+    importable: Collection[str]  # The libraries and the given modules.
     skipped: Collection[Place]
     watcher: Watcher
     running: Place | None = None
     failures: list[tuple[Statement, BaseException]] = field(default_factory=list)
 
     def install(self) -> None:
-        self.libraries = Libraries(self.folder)
+        self.libraries = Libraries(self.folder, self.importable)
         sys.path_hooks.insert(0, self._finder)
         sys.path_importer_cache.pop(self.folder, None)
 
@@ -97,7 +105,7 @@ class Importer:
         source = read_source(self.files[path], full_path)
         statements, flags = [], 0
         for position, node in enumerate(source.statements):
-            code = _compiled(node, full_path, flags)
+            code = compiled(node, full_path, flags)
             flags |= code.co_flags & LAZY_ANNOTATIONS
             statements.append(Statement((path, position), node, code, namespace))
         if source.notebook_lines:
@@ -117,7 +125,7 @@ class Importer:
                 if not isinstance(statement.node, DEFINITIONS):
                     raise
                 # A definition can do without its annotations, which may name a missing library.
-                code = _compiled(statement.node, statement.code.co_filename, LAZY_ANNOTATIONS)
+                code = compiled(statement.node, statement.code.co_filename, LAZY_ANNOTATIONS)
                 exec(code, statement.namespace)
         except MemoryError:  # What filled the memory is still there, so this process is lost.
             raise
@@ -145,10 +153,6 @@ class Importer:
             if callable(callables.get(name)) and not callable(value) and not name.startswith("__"):
                 if f"{module.__name__}.{name}" in self.graded or _is_called(name, statements):
                     setattr(module, name, callables[name])
-
-
-def _compiled(node: ast.stmt, path: str, flags: int) -> CodeType:
-    return compile(ast.Module([node], []), path, "exec", flags, dont_inherit=True)
 
 
 def _name_defined(node: ast.stmt) -> str:

@@ -1,7 +1,7 @@
 """What graded code may not do, refused in Python with the reason, alike on every system.
 
 This gives `check` the verdicts of `grade`. It is a guide, which code can get round. The walls
-behind it are in landlock.py and staff/walls.py.
+behind it are in landlock.py and walls.py.
 """
 
 import multiprocessing.context

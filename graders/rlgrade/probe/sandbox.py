@@ -11,36 +11,39 @@ from pathlib import Path
 from typing import Any
 
 from rlgrade.common.errors import CommandError
-from rlgrade.common.locations import PACKAGE, REFERENCE, ROOT, TEMPLATE
-from rlgrade.probe.launch import Launcher
-from rlgrade.probe.reach import Reach, library_files, plan_reach
-from rlgrade.key.cache import CACHE, SEED_FILE
-from rlgrade.submission.reading import Submission
 from rlgrade.common.text import listing
+from rlgrade.key.cache import CACHE
+from rlgrade.key.seed import SEED_FILE
+from rlgrade.probe.launch import Launcher
+from rlgrade.probe.reach import Reach, library_files, plan_reach, secret_folders
+from rlgrade.spec.assignment import Assignment
+from rlgrade.submission.copies import essence
+from rlgrade.submission.reading import Submission
 
 MODULES = ["rlgrade.probe.walls"] if sys.platform == "linux" else []  # For the fork server.
 SHARED = ["/tmp", "/var/tmp", "/dev/shm"]
 SELF_TEST_SECONDS = 60
-SAMPLE = ROOT / "tests" / "sample"
 FILE_ISOLATION = ("read staff files", "write staff files")
 
 
-def is_own(submission: Submission) -> bool:
-    """Say whether every file is the reference's, the template's or the sample's."""
-    folders = REFERENCE, TEMPLATE, SAMPLE
-    return all(
-        any(
-            (folder / name).is_file() and (folder / name).read_bytes() == source
-            for folder in folders
-        )
-        for name, source in submission.files.items()
-    )
+def is_own(submission: Submission, assignment: Assignment) -> bool:
+    """Say whether every file is the reference's, a stub or the sample's."""
+    manifest, stubs = assignment.manifest, assignment.outline.stubs
+    own = {(f"{part}.py", essence(stub.encode())) for part, stub in stubs.items()}
+    for folder in filter(None, [manifest.reference, manifest.template, manifest.sample]):
+        own |= {
+            (path.name, essence(path.read_bytes())) for path in folder.glob("*") if path.is_file()
+        }
+    return all((name, essence(source)) in own for name, source in submission.files.items())
 
 
 def confine(launcher: Launcher, private: Sequence[Path], required: bool) -> tuple[Reach, Any, str]:
     """Return what other people's code may read, its walls, and a line that says what they stop."""
-    private = [path.resolve() for path in [PACKAGE, REFERENCE, CACHE, SEED_FILE, *private]]
-    reach = plan_reach(private)
+    private = [
+        path.resolve()
+        for path in [*secret_folders(launcher.assignment), CACHE, SEED_FILE, *private]
+    ]
+    reach = plan_reach(launcher.assignment, private)
     walls, blocked, allowed, unreadable = None, [], ["do anything that you can"], ""
     if sys.platform == "linux":
         from rlgrade.probe.landlock import landlock_version
@@ -65,7 +68,7 @@ def confine(launcher: Launcher, private: Sequence[Path], required: bool) -> tupl
         if required:
             raise CommandError(f"{fault} To run the code as it is, pass --no-sandbox.")
         return reach, None, "Not confined: this is the grader's own code."
-    line = f"Confined: a submission cannot {listing(blocked).replace(' and ', ' or ')}."
+    line = f"Confined: a submission cannot {listing(blocked, last='or')}."
     return reach, walls, line + (f" It CAN {listing(allowed)}." if allowed else "")
 
 
@@ -75,7 +78,10 @@ def _self_test(launcher: Launcher, walls: Any, private: list[Path]) -> tuple[dic
     from rlgrade.probe.supervisor import Supervisor
     from rlgrade.submission.toplevel import TopLevel
 
-    files = [REFERENCE / "core.py", *filter(None, map(_first_file, private))]
+    files = [
+        *launcher.assignment.manifest.reference.glob("*.py"),
+        *filter(None, map(_first_file, private)),
+    ]
     folders = [path for path in private if path.is_dir()]
     shared = [tempfile.gettempdir(), *SHARED]
     # It stands in for a library, which a worker may read, and which must not be emptied for real.
@@ -85,10 +91,12 @@ def _self_test(launcher: Launcher, walls: Any, private: list[Path]) -> tuple[dic
         reach = dataclasses.replace(walls.reach, readable=(*walls.reach.readable, library.name))
         limits = Limits(SELF_TEST_SECONDS, 256, walls=dataclasses.replace(walls, reach=reach))
         attempts = list(map(str, files)), list(map(str, folders)), shared, library.name, os.getpid()
-        with Supervisor(launcher, limits, TopLevel({}), [], [__name__]) as worker:
+        with Supervisor(launcher, limits, TopLevel({}, []), [], [__name__]) as worker:
             ask = functools.partial(worker.request, "job", allowance=Allowance(SELF_TEST_SECONDS))
             found = ask(_try_everything, [], attempts)
-            return found, ask(_first_unreadable, [], [[os.__file__, *library_files()]])
+            return found, ask(
+                _first_unreadable, [], [[os.__file__, *library_files(launcher.assignment)]]
+            )
 
 
 def _first_unreadable(files: list[str]) -> str:

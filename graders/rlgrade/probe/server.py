@@ -6,7 +6,6 @@ group is ended and its scratch folder removed.
 """
 
 import contextlib
-import gc
 import importlib
 import json
 import os
@@ -17,30 +16,15 @@ import socket
 import sys
 import tempfile
 
-
-def preload(library: str) -> None:
-    """Import what workers need: "numpy", "torch", or "optim" for torch's optimizers too."""
-    gc.disable()  # Collecting during these imports finds nothing, and takes a sixth of the time.
-    for module in ["numpy.random", "rlgrade.checks", "rlgrade.probe.worker"]:
-        importlib.import_module(module)
-    if library != "numpy":
-        import torch
-
-        torch.set_num_threads(1)
-        if library == "optim":
-            optimizer = torch.optim.SGD([torch.zeros(1)], lr=1)
-            optimizer.zero_grad()
-            optimizer.step()
-    gc.freeze()
-    gc.enable()
+from rlgrade.probe.preload import preload
 
 
 def main() -> None:
     """Fork workers until the grader hangs up."""
-    descriptor, library, *modules = sys.argv[1:]
-    for module in ["rlgrade.probe.landlock", "rlgrade.probe.limits", *modules]:
+    descriptor, preloaded = sys.argv[1:]
+    for module in ("rlgrade.probe.landlock", "rlgrade.probe.limits"):
         importlib.import_module(module)
-    preload(library)
+    preload(preloaded)
     control = socket.socket(fileno=int(descriptor))
     base = os.path.realpath(tempfile.mkdtemp(prefix="rlgrade-"))
     os.chmod(base, 0o711)  # A worker that runs as another user may pass through, but not look.

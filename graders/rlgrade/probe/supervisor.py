@@ -5,11 +5,11 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from rlgrade.submission import imports
-from rlgrade.spec.check import Failure
 from rlgrade.common.errors import Trouble
 from rlgrade.probe.client import Allowance, Limits, Worker
 from rlgrade.probe.launch import Launcher
+from rlgrade.spec.failure import Failure
+from rlgrade.submission import imports
 from rlgrade.submission.source import Place
 from rlgrade.submission.toplevel import TopLevel
 
@@ -81,7 +81,7 @@ class Supervisor:
         files = self.top_level.files
         self.worker = Worker(
             self.launcher,
-            imports.library(files, self.parts),
+            imports.libraries_for(self.launcher.assignment, files, self.parts),
             files,
             self.limits,
             self.modules,

@@ -3,7 +3,6 @@
 import faulthandler
 import importlib
 import io
-import json
 import os
 import pickle
 import signal
@@ -12,19 +11,18 @@ import sys
 import tempfile
 import threading
 import traceback
-from collections.abc import Collection
 from pathlib import Path
 from typing import Any, NoReturn
 
-from rlgrade.spec.check import Failure
-from rlgrade.checks import NAMES
-from rlgrade.probe import pulse
-from rlgrade.probe import rules
-from rlgrade.probe import signals
+from rlgrade.probe import pulse, rules, signals
 from rlgrade.probe.calls import Folder
 from rlgrade.probe.loader import Importer, Watcher
-from rlgrade.probe.reach import Reach
-from rlgrade.submission.source import Place
+from rlgrade.probe.preload import preload
+from rlgrade.probe.setup import Setup
+from rlgrade.probe.wire import encode
+from rlgrade.spec import mount
+from rlgrade.spec.check import parts_of
+from rlgrade.spec.failure import Failure
 
 SHOWN_BYTES = 1500  # Of what one request prints.
 
@@ -40,7 +38,7 @@ class Channel:
     def send(self, **message: Any) -> None:
         if os.getpid() == self.pid:  # Not from a process that the student's code forked.
             with self.lock:
-                self.sock.sendall(json.dumps(message).encode() + b"\n")
+                self.sock.sendall(encode(message) + b"\n")
 
 
 class Printer(io.RawIOBase):
@@ -76,7 +74,7 @@ def serve(sock: socket.socket, scratch: str) -> NoReturn:
     channel, requests = Channel(sock), sock.makefile("rb")
     try:
         try:
-            folder = _settle_in(channel, scratch, **pickle.load(requests))
+            folder = _settle_in(channel, scratch, pickle.load(requests))
         except Exception:
             channel.send(fault=traceback.format_exc())
             raise
@@ -100,19 +98,11 @@ def serve(sock: socket.socket, scratch: str) -> NoReturn:
         os._exit(0)
 
 
-def _settle_in(
-    channel: Channel,
-    scratch: str,
-    files: dict[str, bytes],
-    modules: list[str],
-    skipped: Collection[Place],
-    memory_mb: float,
-    reach: Reach | None,
-    walls: Any,
-) -> Folder:
+def _settle_in(channel: Channel, scratch: str, setup: Setup) -> Folder:
     """Take on the limits, and unpack a private copy of the submission."""
-    for module in modules:  # Once confined, the grader's own files cannot be read.
+    for module in setup.modules:  # Once confined, the grader's own files cannot be read.
         importlib.import_module(module)
+    mount.seal()
     os.chdir(scratch)
     tempfile.tempdir = scratch
     os.environ.update(dict.fromkeys(["HOME", "TMPDIR", "TEMP", "TMP"], scratch))
@@ -120,37 +110,39 @@ def _settle_in(
     del sys.argv[1:]
     signals.exit_in_place_of_signals()
     if sys.platform == "linux":
-        from rlgrade.probe import landlock
-        from rlgrade.probe import limits
+        from rlgrade.probe import landlock, limits
 
-        limits.cap(memory_mb)
-        if walls:
-            walls.enter(scratch)
-        elif reach:
+        limits.cap(setup.memory_mb)
+        if setup.walls:
+            setup.walls.enter(scratch)
+        elif setup.reach:
             landlock.restrict_writing(scratch)
         limits.end_with_parent()  # Only now, since taking on another user undoes it.
-    for name, content in files.items():
+    for name, content in (setup.files | setup.given).items():
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_bytes(content)
-    if reach:
-        rules.enforce(scratch, reach)
-    folder = Folder(scratch, files)
+    given_modules = [name.removesuffix(".py") for name in setup.given if name.endswith(".py")]
+    for module in given_modules:  # So that it finds the data files beside it.
+        sys.modules[module].__file__ = os.path.join(scratch, f"{module}.py")
+    if setup.reach:
+        rules.enforce(scratch, setup.reach)
+    importable = setup.libraries.union(given_modules)
+    folder = Folder(scratch, setup.files, parts_of(setup.names), importable)
     watcher = Watcher(
         running=lambda place: channel.send(running=place),
         failed=lambda place, error: channel.send(failed=place, why=vars(folder.explain(error))),
         left_out=lambda path, lines: channel.send(notebook=path, lines=lines),
     )
-    Importer(scratch, files, NAMES, skipped, watcher).install()
+    Importer(scratch, setup.files, setup.names, importable, setup.skipped, watcher).install()
     return folder
 
 
 def main() -> None:
     """Be a worker that was started afresh, on a system where forking is not safe."""
-    from rlgrade.probe.server import preload
 
-    port, token, scratch, library = sys.argv[1:]
+    port, token, scratch, preloaded = sys.argv[1:]
     sock = socket.create_connection(("127.0.0.1", int(port)))
     sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     sock.sendall(token.encode())
-    preload(library)
+    preload(preloaded)
     serve(sock, scratch)

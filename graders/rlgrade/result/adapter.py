@@ -25,7 +25,9 @@ def adapt(lent: Any, own: Any, forms: list[Any], topics: list[str]) -> Any:
             _array(arg) if parameter.annotation is np.ndarray else arg
             for arg, parameter in zip(bound.args, ours.parameters.values(), strict=False)
         ]
-        answer = lent(*given)
+        answer = lent(
+            *given, **{key: bound.kwargs[key] for key in bound.kwargs if key in ours.parameters}
+        )
         if type(answer) is tuple:
             return tuple(map(_like, answer, [*forms, None, None]))
         return _like(answer, forms[0] if forms else None)
@@ -35,7 +37,7 @@ def adapt(lent: Any, own: Any, forms: list[Any], topics: list[str]) -> Any:
 
 def _mended(lent: Any, own: Any, topics: list[str]) -> Any:
     """Keep what subclasses count on of the student's class: its attributes and its helpers."""
-    if all(hasattr(lent, topic) for topic in topics):  # Only such methods as `pi` are wrong.
+    if all(hasattr(lent, topic) for topic in topics):  # Each failed check is about one method.
         for method in topics:
             setattr(own, method, getattr(lent, method))
         return own

@@ -1,22 +1,21 @@
 """Wording what went wrong with a name."""
 
 import hashlib
-import textwrap
 from collections.abc import Iterator
 from dataclasses import replace
 
-from rlgrade.spec.check import Case, Check, Failure, part_of, short
+from rlgrade.common.text import listing, printable
+from rlgrade.judge.runs import CheckRun
+from rlgrade.key.key import fingerprint
+from rlgrade.result.describe import describe, has_a_call
 from rlgrade.result.diagnosis import diagnose
 from rlgrade.result.diagnosis.errors import explain_error
 from rlgrade.result.grading import Grading
-from rlgrade.key.key import mark
-from rlgrade.result.pasteable import call_source
 from rlgrade.result.results import Result
 from rlgrade.result.stops import describe_stop, stops_behind
-from rlgrade.common.text import listing, printable, quoted
+from rlgrade.result.values import rounded
+from rlgrade.spec.check import part_of, short
 from rlgrade.submission.toplevel import Stop
-from rlgrade.judge.runs import CheckRun
-from rlgrade.result.values import rounded, show, show_chances
 
 NOT_RUN_DETAILS = {
     "deadline": "Not run: grading reached its deadline.",
@@ -28,59 +27,73 @@ STATES = {"not started": "is not started", "absent": "is missing"}
 def failed_results(grading: Grading, name: str, points: dict[str, float]) -> Iterator[Result]:
     """Give a Result for each check of a name that did not simply pass."""
     for result in _results(grading, name, points):
-        if base := grading.charged.get(result.check):
+        if base := grading.loans.charged.get(result.check):
             where = f"The mistake is in `{base}`. It is charged once, to this name."
             result = replace(result, detail=f"{result.detail}\n\n{where}")
         yield result
 
 
 def _results(grading: Grading, name: str, points: dict[str, float]) -> Iterator[Result]:
-    check_runs, key = grading.check_runs[name], grading.harness.key
+    runs, key = grading.runs[name], grading.harness.key
     blamed = grading.blame(name)
     culprits = _culprits(grading, blamed)
     cause = mistake = ""
-    if name in grading.borrowed:
+    if name in grading.loans.borrowed:
         cause = f"this relies on {culprits}. Fix that first, but expect a mistake here too."
     elif blamed:
         cause = f"this relies on {culprits}. Fix that first."
-    elif any(check_run.failure for check_run in check_runs):
-        cause, mistake = diagnose(check_runs, key)
+    elif any(run.failure for run in runs):
+        cause, mistake = diagnose(runs, key)
         if grading.inexact.get(name) and not grading.hidden:
             cause, mistake = _inexact_cause(grading.inexact[name]), ""
-    found = (mark(failure) for check_run in check_runs for failure in check_run.failures)
-    # Frequencies are never quite equal, so only where they fail counts.
-    marks = [each and (each[0], each[0] == "chance" or rounded(each[1])) for each in found]
-    answers = hashlib.sha256(ascii(marks).encode()).hexdigest()[:12]
-    for check_run in check_runs:
-        check, failure = check_run.check, check_run.failure
+    answers = _digest_of_answers(runs)
+    # A grade goes to students, whose handout needs no path to find the assignment.
+    folder = None if grading.hidden else grading.assignment.manifest.folder
+
+    for run in runs:
+        check, failure = run.check, run.failure
         result = Result(check.id, name, check.claim, points[check.id], "passed")
-        if check_run.passed:
+        if run.passed:
             yield result
             continue
         result = replace(result, status="failed", blamed=tuple(blamed))
-        if check.id in grading.restored:
-            at_fault = grading.restored[check.id]
+        if check.id in grading.loans.restored:
+            at_fault = grading.loans.restored[check.id]
             detail = "No points lost here. This fails only because it relies on "
             detail += f"{_culprits(grading, list(at_fault))}."
             yield replace(result, status="lent", detail=detail, blamed=at_fault)
-        elif check_run.was_not_run:
-            yield replace(result, status="not run", detail=NOT_RUN_DETAILS[check_run.kind])
+        elif run.was_not_run:
+            yield replace(result, status="not run", detail=NOT_RUN_DETAILS[run.kind])
         elif not failure:
-            yield _hidden_failure(result, check_run)
-        elif failure.kind == "not started" and failure is check_run.failures[0] and not blamed:
+            yield _hidden_failure(result, run)
+        elif failure.kind == "not started" and failure is run.failures[0] and not blamed:
             where = "" if failure.label == short(name) else f": `{failure.label}`"
             detail = f"Not started{printable(where)}."
             yield replace(result, status="not started", detail=detail)
         else:
-            number = check_run.failures.index(failure)
-            detail = describe(check, key.cases(check)[number], number, failure)
-            own = cause if blamed or mistake else explain_error(failure) or cause
+            number = run.failures.index(failure)
+            detail = describe(check, key.cases(check)[number], number, failure, folder)
+            own = cause if blamed or mistake else explain_error(failure, check) or cause
             if stops := stops_behind(grading.top_level, name, failure):
                 lines = [f"  {describe_stop(grading.top_level, stop)}" for stop in stops]
                 detail += "\n".join(["\n\nIt needs what the top level did not finish:", *lines])
                 own = own if blamed or mistake else _stop_cause(stops[-1])
             own = "" if failure.kind == "skipped" else printable(own).replace("\n", " ")
-            yield replace(result, detail=detail, cause=own, mistake=mistake, answers=answers)
+            yield replace(
+                result,
+                detail=detail,
+                cause=own,
+                mistake=mistake,
+                answers=answers,
+                shows_call=has_a_call(failure),
+            )
+
+
+def _digest_of_answers(runs: list[CheckRun]) -> str:
+    found = (fingerprint(failure) for run in runs for failure in run.failures)
+    # Frequencies are never quite equal, so only where they fail counts.
+    shown = [each and (each.kind, each.kind == "chance" or rounded(each.content)) for each in found]
+    return hashlib.sha256(ascii(shown).encode()).hexdigest()[:12]
 
 
 def _culprits(grading: Grading, blamed: list[str]) -> str:
@@ -94,7 +107,7 @@ def _culprit(grading: Grading, name: str) -> str:
         return f"{part_of(name)}.py, which does not import"
     if name not in grading.assigned:
         return f"`{name}`, whose mistake is charged once, to another name that uses it"
-    if all(check_run.passed for check_run in grading.check_runs[name]):
+    if all(run.passed for run in grading.runs[name]):
         return f"`{name}`, which passes but is not quite the reference's"
     return f"`{name}`, which {STATES.get(grading.kind(name), 'fails')}"
 
@@ -113,39 +126,13 @@ def _stop_cause(stop: Stop) -> str:
     return f"{where}: {why}" if why else f"{where}."
 
 
-def _hidden_failure(result: Result, check_run: CheckRun) -> Result:
-    assert check_run.hidden
-    kind, traits = check_run.hidden
+def _hidden_failure(result: Result, run: CheckRun) -> Result:
+    assert run.hidden
+    kind, traits = run.hidden
     if kind == "skipped":
         return replace(result, detail="Not counted, because of another check of this name.")
     detail = f"This passes the visible cases, but fails a hidden one. The claim: {result.claim}."
     if traits:
-        detail += f"\nIn that case, {'; '.join(sorted(traits))}."
+        detail += f"\nIn that case, {'; '.join(sorted(trait.text for trait in traits))}."
     detail += "\nA hidden case differs from a visible one only in its numbers."
     return replace(result, status="failed hidden", detail=detail)
-
-
-def describe(check: Check, case: Case, number: int | None, failure: Failure) -> str:
-    """Show the call, the expected answer and the given one, the traceback and the prints."""
-    blocks = []
-    if failure.kind not in ("no import", "absent", "skipped"):
-        source = textwrap.indent(call_source(check, case, number), "  ")
-        blocks.append(f"Smallest failing call:\n{source}")
-    lines = [printable(failure.message).replace("\n", " ")] if failure.message else []
-    if failure.kind == "value":
-        lines += [f"First difference: {failure.label}"] if failure.label else []
-        lines.append(show("Expected: ", failure.expected[failure.label], failure.got.get(failure.label)))
-        lines.append(
-            show("Got:      ", failure.got.get(failure.label, "nothing"), failure.expected[failure.label])
-        )
-    elif failure.kind == "chance":
-        lines.append(show_chances(failure.expected, failure.got, failure.label))
-    elif list(case.answer) == [""] and blocks:
-        lines.insert(0, show("Expected: ", case.answer[""]))
-    if failure.error or failure.trace:
-        title = "Got an exception:" if failure.error else "It was here:"
-        lines.append(f"{title}\n{quoted((failure.trace + chr(10) + failure.error).strip())}")
-    blocks.append("\n".join(lines))
-    if failure.printed:
-        blocks.append(f"It printed:\n{quoted(failure.printed)}")
-    return "\n\n".join(blocks)

@@ -1,14 +1,11 @@
 """What staff should look at: points that were lost to files, and not to wrong answers."""
 
 from collections import defaultdict
-from typing import TYPE_CHECKING
 
-from rlgrade.spec.check import part_of, short
+from rlgrade.result.grading import Grading
 from rlgrade.result.stops import stops_behind
+from rlgrade.spec.check import part_of, short
 from rlgrade.submission.uses import defined
-
-if TYPE_CHECKING:
-    from rlgrade.result.grading import Grading
 
 MAX_FILES = 3  # Named for one part.
 FILE_ERRORS = (
@@ -17,7 +14,7 @@ FILE_ERRORS = (
 )
 
 
-def file_flags(grading: "Grading", names: list[str]) -> list[str]:
+def file_flags(grading: Grading, names: list[str]) -> list[str]:
     """Write a line for each kind of loss among these names."""
     submission, losses = grading.submission, defaultdict(list)
     for name in (name for name in grading.failed() if name in names):
@@ -33,18 +30,18 @@ def file_flags(grading: "Grading", names: list[str]) -> list[str]:
     return [f"{kind}: {', '.join(dict.fromkeys(each))}" for kind, each in losses.items()]
 
 
-def _kind_of_loss(grading: "Grading", name: str) -> str:
-    failures = [failure for check_run in grading.check_runs[name] for failure in check_run.failures if failure]
+def _kind_of_loss(grading: Grading, name: str) -> str:
+    failures = [failure for run in grading.runs[name] for failure in run.failures if failure]
     if failures and stops_behind(grading.top_level, name, failures[0]):
         return "needs a top-level line that stopped"
-    if any(failure.error.startswith(FILE_ERRORS) for failure in failures):
+    if any(failure.exception in FILE_ERRORS for failure in failures):
         return "needs a library, file or process that it cannot have"
     if grading.kind(name) in ("absent", "not started") and _is_in_another_file(grading, name):
         return "written in another file"
     return "missing name" if grading.kind(name) == "absent" else ""
 
 
-def _is_in_another_file(grading: "Grading", name: str) -> bool:
+def _is_in_another_file(grading: Grading, name: str) -> bool:
     return any(
         short(name) in defined(statement)
         for module, statements in grading.uses.statements.items()

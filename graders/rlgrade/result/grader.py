@@ -8,21 +8,27 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
-from rlgrade.spec.check import parts_of
-from rlgrade.common.locations import BUNDLE, PACKAGE, TORCH_PARTS
-from rlgrade.result.results import Report
-from rlgrade.probe.clock import Clock
-from rlgrade.probe.launch import Launcher, cores
-from rlgrade.result.selection import choose, warm_up, with_given
-from rlgrade.spec.settings import Settings
+from rlgrade.common.locations import PACKAGE
+from rlgrade.common.parallel import cores, in_threads
 from rlgrade.key import cache
+from rlgrade.key.key import Section
+from rlgrade.key.opening import open_key
+from rlgrade.key.seed import secret_seed
 from rlgrade.probe import sandbox
-from rlgrade.cli.staff_options import config_files
+from rlgrade.probe.clock import Clock
+from rlgrade.probe.launch import Launcher
+from rlgrade.result.results import Report
+from rlgrade.result.selection import choose, warm_up, with_given
+from rlgrade.spec.assignment import Assignment
+from rlgrade.spec.check import parts_of
+from rlgrade.spec.settings import Settings
+from rlgrade.submission.imports import large_libraries
 from rlgrade.submission.reading import Submission
 
+# These import NumPy, so methods import them only once the fork servers have been started.
 if TYPE_CHECKING:
-    from rlgrade.result.grading import Grading
     from rlgrade.judge.runs import Harness
+    from rlgrade.result.grading import Grading
 
 
 class Grader:
@@ -31,44 +37,42 @@ class Grader:
     def __init__(
         self, launcher: Launcher, settings: Settings, confined: bool, private: Sequence[Path]
     ) -> None:
-        self.launcher, self.settings, self.confined = launcher, settings, confined
-        self.private = private
-        self.seed = "" if BUNDLE.is_dir() else cache.secret_seed(settings.seed)
+        self.launcher, self.assignment = launcher, launcher.assignment
+        self.settings, self.confined, self.private = settings, confined, private
+        self.seed = "" if self.assignment.manifest.is_built else secret_seed(settings.seed)
         self.confinement = "Not confined: --no-sandbox was given."
         self.lock = threading.Lock()
         self._harness: Harness | None = None
 
     @cached_property
     def version(self) -> str:
-        """A digest of the grader's code, the reference and the secret seed."""
-        code = cache.digest(PACKAGE.rglob("*.py"))
-        return hashlib.sha256(f"{code} {cache.key_digest()} {self.seed}".encode()).hexdigest()[:16]
+        """A digest of the grader's code, the assignment and the secret seed."""
+        code = cache.digest(sorted(PACKAGE.rglob("*.py")))
+        described = f"{code} {cache.key_digest(self.assignment.manifest)} {self.seed}"
+        return hashlib.sha256(described.encode()).hexdigest()[:16]
 
-    def harness(self, trusted: bool = False) -> "Harness":
-        """Test the confinement, once. Only `trusted` code may go on without it."""
-        from rlgrade.key.key import open_key
-        from rlgrade.probe.client import Limits
+    def harness(self, submission: Submission | None = None) -> "Harness":
+        """Test the confinement, once. Only the assignment's own code may go on without it."""
         from rlgrade.judge.runs import Harness
+        from rlgrade.probe.client import Limits
 
         with self.lock:
             if not self._harness:
                 reach = walls = None
                 if self.confined:
+                    is_own = submission is not None and sandbox.is_own(submission, self.assignment)
                     reach, walls, self.confinement = sandbox.confine(
-                        self.launcher, self.private, not trusted
+                        self.launcher, self.private, required=not is_own
                     )
                 limits = Limits(self.settings.call_seconds, self.settings.memory_mb, reach, walls)
-                self._harness = Harness(self.launcher, open_key(self.seed), limits)
+                self._harness = Harness(self.launcher, open_key(self.assignment, self.seed), limits)
         return self._harness
 
     def warm_up(self) -> None:
         """Do now all that does not depend on a submission."""
-        from rlgrade.result.grading import in_threads
-        from rlgrade.key.key import Section
-
-        self.launcher.prepare("numpy")
-        if set(TORCH_PARTS) & set(self.settings.points):
-            self.launcher.prepare("optim")
+        self.launcher.prepare()
+        if any(self.assignment.manifest.needs[part] for part in self.settings.points):
+            self.launcher.prepare(large_libraries(self.assignment))
         key = self.harness().key
         for section in reversed(get_args(Section)):  # Making the hints makes the rest too.
             in_threads(partial(key.section, section=section), list(self.settings.points), cores())
@@ -84,22 +88,24 @@ class Grader:
 
         If the machine is at fault, this raises Trouble. On a `real_clock` it gives what it has.
         """
-        submission = with_given(submission, self.settings)
-        warm_up(self.launcher, submission, self.settings, only)
-        from rlgrade.result.grading import Grading, in_threads
+        submission = with_given(submission, self.assignment, self.settings)
+        names = choose(only, self.assignment, self.settings)
+        warm_up(self.launcher, submission, names)
         from rlgrade.judge.runs import Usage
+        from rlgrade.result.grading import Grading
 
-        names = choose(only, self.settings)
-        harness, threads = self.harness(sandbox.is_own(submission)), threads or cores()
-        parts = parts_of(names)
-        in_threads(lambda part: harness.key.locate(part, "hidden"), parts, threads)  # Not on the clock.
+        harness, threads = self.harness(submission), threads or cores()
+        # Making a key is not on the clock.
+        in_threads(lambda part: harness.key.locate(part, "hidden"), parts_of(names), threads)
         usage = Usage(Clock(self.settings.deadline_seconds, real_clock))
-        grading = Grading(harness, submission, self.settings, True, threads, usage)
+        grading = Grading(
+            harness, submission, self.settings, hidden=True, threads=threads, usage=usage
+        )
         grading.run(names)
         if grading.failed():
-            from rlgrade.result.lending import lend
+            from rlgrade.result.lending import with_loans
 
-            lend(grading)
+            grading = with_loans(grading)
         return grading, names
 
     def grade(
@@ -117,11 +123,9 @@ class Grader:
 
 @contextlib.contextmanager
 def open_grader(
-    settings: Settings, sandbox: bool, private: Sequence[Path] = ()
+    assignment: Assignment, settings: Settings, confined: bool, private: Sequence[Path] = ()
 ) -> Iterator[Grader]:
-    """Give a Grader. Student code will not be able to read the `private` paths."""
-    from rlgrade.probe.sandbox import MODULES
-
-    secrets = config_files() if settings.seed else []
-    with Launcher(MODULES) as launcher:
-        yield Grader(launcher, settings, sandbox, [*private, *secrets])
+    """Give a Grader. Student code can read neither the `private` paths nor a secret seed's file."""
+    secrets = [settings.file] if settings.seed and settings.file else []
+    with Launcher(assignment, sandbox.MODULES) as launcher:
+        yield Grader(launcher, settings, confined, [*private, *secrets])

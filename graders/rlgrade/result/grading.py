@@ -1,36 +1,34 @@
 """Grading one submission: run its parts, and find which names are at fault."""
 
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from rlgrade.submission import imports
-from rlgrade.spec.check import part_of, parts_of
-from rlgrade.checks import NAMES, checks_of
-from rlgrade.submission.demos import demo_statements
+from rlgrade.common.parallel import in_threads
 from rlgrade.judge.inexact import is_inexact, is_nearly_right
+from rlgrade.judge.runs import NOT_RUN, CheckRun, Harness, PartRunner, Usage
+from rlgrade.spec.assignment import Assignment
+from rlgrade.spec.check import part_of, parts_of
 from rlgrade.spec.settings import Settings
+from rlgrade.submission import imports
+from rlgrade.submission.demos import demo_statements
 from rlgrade.submission.reading import Submission
 from rlgrade.submission.toplevel import Identity, TopLevel
-from rlgrade.judge.runs import NOT_RUN, PartRunner, Harness, CheckRun, Usage
 from rlgrade.submission.uses import Uses
 
 NO_SCRIPTS_FAULT = ("not started", "no import", "hang", *NOT_RUN)
 
 
-def points_by_check(settings: Settings) -> dict[str, float]:
-    """Share each part's points among its checks by weight, in hundredths that add up exactly."""
-    points = {}
-    for part, total in settings.points.items():
-        checks = checks_of(part)
-        whole, so_far, given = sum(check.weight for check in checks), 0.0, 0
-        for check in checks:
-            so_far += check.weight
-            due = round(100 * total * so_far / whole)
-            points[check.id], given = (due - given) / 100, due
-    return points
+@dataclass(frozen=True)
+class Loans:
+    """What came of lending the reference's code to the names that failed."""
+
+    # The checks that passed on borrowed code, each with the names at fault.
+    restored: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    # What was borrowed by a name that failed all the same.
+    borrowed: dict[str, list[str]] = field(default_factory=dict)
+    unsettled: dict[str, str] = field(default_factory=dict)  # Why a name's loans were not all run.
+    charged: dict[str, str] = field(default_factory=dict)  # The checks that pay for a base class.
 
 
 @dataclass
@@ -43,21 +41,20 @@ class Grading:
     hidden: bool = False
     threads: int = 1
     usage: Usage = field(default_factory=Usage)
-    check_runs: dict[str, list[CheckRun]] = field(default_factory=dict)
+    runs: dict[str, list[CheckRun]] = field(default_factory=dict)
     forms: dict[str, Any] = field(default_factory=dict)
     # For a name that passed only without its files' scripts: those, each with its line.
     spared: dict[str, dict[Identity, int]] = field(default_factory=dict)
     # For a name that is nearly right: those that it calls which pass, but are not exact.
     inexact: dict[str, list[str]] = field(default_factory=dict)
-    # Set by lending: the checks that passed on borrowed code, each with the names at fault, and
-    # what was borrowed by a name that failed all the same.
-    restored: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    borrowed: dict[str, list[str]] = field(default_factory=dict)
-    unsettled: dict[str, str] = field(default_factory=dict)  # Why a name's loans were not all run.
-    charged: dict[str, str] = field(default_factory=dict)  # The check that pays for a base class.
+    loans: Loans = field(default_factory=Loans)
 
     def __post_init__(self) -> None:
-        self.top_level = TopLevel(self.submission.files)
+        self.top_level = TopLevel(self.submission.files, self.assignment.names)
+
+    @property
+    def assignment(self) -> Assignment:
+        return self.harness.assignment
 
     @property
     def uses(self) -> Uses:
@@ -65,60 +62,71 @@ class Grading:
 
     @cached_property
     def assigned(self) -> list[str]:
-        return [name for name in NAMES if part_of(name) in self.settings.points]
+        return [name for name in self.assignment.names if part_of(name) in self.settings.points]
 
     def runner(
         self, part: str, patched: Submission | None = None, usage: Usage | None = None
     ) -> PartRunner:
         """Return a PartRunner for a part of the submission, or of a `patched` version of it."""
         top_level = self.top_level_of(patched) if patched else self.top_level
-        return PartRunner(self.harness, patched or self.submission, part, usage or self.usage, top_level)
+        return PartRunner(
+            self.harness, patched or self.submission, part, usage or self.usage, top_level
+        )
 
     def top_level_of(self, patched: Submission) -> TopLevel:
         """Return a TopLevel for a patched version, without the scripts that have done harm."""
         return TopLevel(
-            patched.files, self.top_level.skipped_scripts().union(*self.spared.values())
+            patched.files,
+            self.assignment.names,
+            self.top_level.skipped_scripts().union(*self.spared.values()),
         )
 
     def run(self, names: list[str]) -> None:
         """Run these names, and then the others that a failure among them may be due to."""
-        known = set(self.check_runs)
-        while wanted := [name for name in NAMES if name in names and name not in self.check_runs]:
+        known = set(self.runs)
+        while wanted := [
+            name for name in self.assignment.names if name in names and name not in self.runs
+        ]:
             self._run_parts(wanted)
             for name in self.failed():
                 if name in wanted:
                     self._try_without_scripts(name)
             names = [other for name in self.failed() for other in self.needs(name)]
         for name in self.failed():
-            if name not in known and is_nearly_right(self.check_runs[name]) and not self.blame(name):
+            if (
+                name not in known
+                and is_nearly_right(self.runs[name], self.harness.key)
+                and not self.blame(name)
+            ):
                 self.inexact[name] = list(filter(self._is_inexact, self.calls(name)))
 
     def _run_parts(self, names: list[str]) -> None:
         def run_part(part: str) -> None:
             with self.runner(part) as runner:
                 own = [name for name in names if part_of(name) == part]
-                self.check_runs.update(runner.run(own, self.hidden))
-                self.forms.update(runner.form)
+                self.runs.update(runner.run(own, self.hidden))
+                self.forms.update(runner.forms)
 
         parts = parts_of(names)
-        # Torch takes longer to load than the other parts take to run.
-        parts.sort(key=lambda part: imports.library(self.submission.files, [part]) != "numpy")
+        # A large library takes longer to load than the other parts take to run.
+        files = self.submission.files
+        parts.sort(key=lambda part: bool(imports.libraries_for(self.assignment, files, [part])))
         in_threads(run_part, parts, self.threads)
 
     def _try_without_scripts(self, name: str) -> None:
         """A script may leave a library changed, as one that turns torch's gradients off does."""
-        if any(check_run.kind in NO_SCRIPTS_FAULT for check_run in self.check_runs[name]):
+        if any(run.kind in NO_SCRIPTS_FAULT for run in self.runs[name]):
             return
         files, part = self.submission.files, part_of(name)
         scripts = demo_statements(self.top_level, imports.imported(files, part))
         if scripts.keys() <= self.top_level.skipped:
             return
-        bare = TopLevel(files, self.top_level.skipped | scripts.keys())
+        bare = TopLevel(files, self.assignment.names, self.top_level.skipped | scripts.keys())
         with PartRunner(self.harness, self.submission, part, self.usage, bare) as runner:
             again = runner.retry(name, self.unearned(name), self.hidden)
-        passed = {check_run.check.id: check_run for check_run in again if check_run.passed}
+        passed = {run.check.id: run for run in again if run.passed}
         if self.fails_alone(name, set(passed)):
-            self.check_runs[name] = [passed.get(check_run.check.id, check_run) for check_run in self.check_runs[name]]
+            self.runs[name] = [passed.get(run.check.id, run) for run in self.runs[name]]
             self.spared[name] = scripts
 
     def fails_alone(self, name: str, check_ids: set[str]) -> bool:
@@ -127,7 +135,7 @@ class Grading:
         If none does, they failed because of earlier calls, which a second try must not make up for.
         """
         with self.runner(part_of(name)) as runner:
-            return not all(check_run.passed for check_run in runner.retry(name, check_ids, self.hidden))
+            return not all(run.passed for run in runner.retry(name, check_ids, self.hidden))
 
     def _is_inexact(self, name: str) -> bool:
         with self.runner(part_of(name)) as runner:
@@ -135,16 +143,16 @@ class Grading:
 
     def unearned(self, name: str) -> set[str]:
         """Find the checks of a name that have run and have not earned their points."""
-        failed = {check_run.check.id for check_run in self.check_runs.get(name, []) if not check_run.passed}
-        return failed - self.restored.keys()
+        failed = {run.check.id for run in self.runs.get(name, []) if not run.passed}
+        return failed - self.loans.restored.keys()
 
     def failed(self) -> list[str]:
-        """List the names that have run and have lost points, in the contract's order."""
-        return [name for name in NAMES if self.unearned(name)]
+        """List the names that have run and have lost points, in the assignment's order."""
+        return [name for name in self.assignment.names if self.unearned(name)]
 
     def kind(self, name: str) -> str:
         """Say how a name's first check first failed on a visible case, if it did."""
-        failure = self.check_runs[name][0].failure if name in self.check_runs else None
+        failure = self.runs[name][0].failure if name in self.runs else None
         return failure.kind if failure else ""
 
     def calls(self, name: str) -> list[str]:
@@ -168,14 +176,3 @@ class Grading:
             if self.unearned(other)
             and (self.kind(other) == "no import" or name not in self.needs(other))
         ]
-
-
-def in_threads(function: Callable[[Any], Any], items: list[Any], threads: int) -> list[Any]:
-    """Map over the items, several at a time. The work is in other processes, so threads do."""
-    if threads == 1 or len(items) < 2:
-        return [function(item) for item in items]
-    pool = ThreadPoolExecutor(threads)
-    try:
-        return list(pool.map(function, items))
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C must not wait for a hang.

@@ -1,39 +1,49 @@
 """One mistake costs points once: run a failed name again, on the reference's version of what it
 relies on. Such a run yields only pass or fail."""
 
+import copy
 import dataclasses
+import runpy
 from collections import Counter
+from functools import cached_property
 
+from rlgrade.result.grading import Grading, Loans
+from rlgrade.result.patching import Loan, patched, reference_uses
+from rlgrade.result.points import points_by_check
 from rlgrade.spec.check import part_of
-from rlgrade.checks import checks_of
-from rlgrade.result.grading import Grading, points_by_check
-from rlgrade.result.patching import BASE, Loan, patched, reference_uses
 
-# The ways of tabular_base.py, the likeliest first.
-BASE_MENDINGS = [
-    *("pi and get_action", "q_value", "swap ε and γ"),
-    *("table of pairs", "table of dicts", "table of rows", "actions' indices"),
-]
-# The containers in which the contract lets a name answer, and the reference does not.
+# The containers in which a name may answer, and the reference does not.
 OTHER_FORMS = {"list", "tuple", "Tensor"}
 MAX_HANGS = 3  # A name that hangs on this many loans gets no more.
 
 
-def lend(grading: Grading) -> None:
+def with_loans(grading: Grading) -> Grading:
     """Settle every failed name, and then the base class that some of them share."""
     lender = Lender(grading)
     for name in grading.failed():
         lender.settle(name)
     lender.charge_base_once()
+    return lender.grading
 
 
 class Lender:
-    """Tries loans on one Grading, and records in it what they restore."""
+    """Tries loans, and records what they restore in its own copy of a Grading."""
 
     def __init__(self, grading: Grading) -> None:
-        self.grading = grading
+        self.grading = copy.copy(grading)
+        self.loans = self.grading.loans = Loans()
+        self.assignment = grading.assignment
+        self.reference = reference_uses(self.assignment)
+        base = self.assignment.manifest.shared_base
+        self.base = base.name if base else ""
         self.settled: set[str] = set()
         self.hangs: Counter[str] = Counter()
+
+    @cached_property
+    def mendings(self) -> list[str]:
+        """The ways in which the shared base class can be mended, the likeliest first."""
+        base = self.assignment.manifest.shared_base
+        return list(runpy.run_path(str(base.mender))["WAYS"]) if base else []
 
     def settle(self, name: str) -> None:
         """Try a name's loans until it passes, once those that it relies on are settled."""
@@ -45,34 +55,34 @@ class Lender:
             self.settle(other)
         blamed, lendable = grading.blame(name), self._lendable(name)
         failing = tuple(other for other in lendable if other in blamed)
-        parents = [other for other in failing if reference_uses().among(other, [BASE])]
+        parents = [other for other in failing if self.reference.among(other, [self.base])]
         for loan in self._loans(name, lendable, failing, parents):
             passed = self._try(name, loan)
-            if parents and checks_of(name)[0].id in grading.unearned(name) - passed:
+            if parents and self.assignment.checks_of(name)[0].id in grading.unearned(name) - passed:
                 continue  # Without a right update of its own, all that passes is the parent's.
             culprits = blamed or grading.inexact.get(name) or loan.names
-            grading.restored |= dict.fromkeys(passed, tuple(culprits))
-        if failing and grading.unearned(name) and name not in grading.unsettled:
-            grading.borrowed[name] = list(failing)
+            self.loans.restored.update(dict.fromkeys(passed, tuple(culprits)))
+        if failing and grading.unearned(name) and name not in self.loans.unsettled:
+            self.loans.borrowed[name] = list(failing)
 
     def charge_base_once(self) -> None:
-        """If mending the template's base class helps several names, only the dearest one pays."""
+        """If mending the stubs' base class helps several names, only the dearest one pays."""
         grading = self.grading
-        heirs = [name for name in grading.failed() if grading.uses.among(name, [BASE])]
+        heirs = [name for name in grading.failed() if grading.uses.among(name, [self.base])]
         heirs = [name for name in heirs if grading.kind(name) != "no import"]
         if len(heirs) < 2:
             return
         mended: dict[str, set[str]] = {name: set() for name in heirs}
         for name in heirs:
-            for way in BASE_MENDINGS:
+            for way in self.mendings:
                 if grading.unearned(name) - mended[name]:
-                    mended[name] |= self._try(name, Loan(self._lendable(name), BASE, way))
-        points = points_by_check(grading.settings)
+                    mended[name] |= self._try(name, Loan(self._lendable(name), self.base, way))
+        points = points_by_check(self.assignment, grading.settings)
         dearest = max(heirs, key=lambda name: sum(points[check] for check in mended[name]))
         charged = mended.pop(dearest)
         if spared := set().union(*mended.values()):
-            grading.restored |= dict.fromkeys(spared, (BASE,))
-            grading.charged = dict.fromkeys(charged, BASE)
+            self.loans.restored.update(dict.fromkeys(spared, (self.base,)))
+            self.loans.charged.update(dict.fromkeys(charged, self.base))
 
     def _lendable(self, name: str) -> tuple[str, ...]:
         """List what a name calls, with two exceptions.
@@ -85,7 +95,7 @@ class Lender:
             other
             for other in self.grading.calls(name)
             if other in blamed or other not in failed
-            if not reference_uses().among(other, [name])
+            if not self.reference.among(other, [name])
         )
 
     def _loans(
@@ -102,7 +112,7 @@ class Lender:
             loans.append(Loan(lendable, keeps_forms=False))
         for parent in parents:
             rest = tuple(other for other in lendable if other != parent)
-            loans += [Loan(rest, parent, way) for way in BASE_MENDINGS]
+            loans += [Loan(rest, parent, way) for way in self.mendings]
         return list(dict.fromkeys(loans))
 
     def _try(self, name: str, loan: Loan) -> set[str]:
@@ -112,10 +122,10 @@ class Lender:
             return set()
         usage = dataclasses.replace(grading.usage)  # Not even how much it prints is reported.
         with grading.runner(part_of(name), patched(grading, name, loan), usage) as runner:
-            check_runs = runner.retry(name, grading.unearned(name), hidden=True)
-        self.hangs[name] += any(check_run.kind == "hang" for check_run in check_runs)
-        for check_run in check_runs:
-            if check_run.was_not_run:
-                grading.unsettled[name] = check_run.kind
-        passed = {check_run.check.id for check_run in check_runs if check_run.passed}
+            runs = runner.retry(name, grading.unearned(name), hidden=True)
+        self.hangs[name] += any(run.kind == "hang" for run in runs)
+        for run in runs:
+            if run.was_not_run:
+                self.loans.unsettled[name] = run.kind
+        passed = {run.check.id for run in runs if run.passed}
         return passed if grading.blame(name) or grading.fails_alone(name, passed) else set()

@@ -2,57 +2,109 @@
 
 import dataclasses
 import inspect
+import math
 from collections import defaultdict
 from collections.abc import Sized
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlgrade.spec.check import Case, Check, short
+from rlgrade.common.locations import BUNDLE, DEFAULT_ASSIGNMENT
+from rlgrade.probe.autograd import as_tensors
+from rlgrade.spec.check import Case, Check, Draws, short
+from rlgrade.spec.mount import IMPORT_NAME
 
 WIDTH = 90
 MAX_LINES = 30  # A longer argument is read from the key.
-Imports = dict[str, set[str]]
+WHOLE_MODULES = {"numpy": "import numpy as np", "torch": "import torch"}
+LITERALS = (bool, int, float, complex, str, bytes, range, type(None))
+Imports = dict[str, set[str]]  # The names that are needed of each module.
+Pieces = tuple[
+    str, list[tuple[str, Any]], str
+]  # An opening, items after their prefixes, a closing.
 
 
-def call_source(check: Check, case: Case, number: int | None) -> str:
-    """Write the imports and the call. `number` is the case's place in the key, if it has one."""
-    imports: Imports = defaultdict(set)
-    imports[check.part].add(short(check.name))
+class Script(NamedTuple):
+    imports: list[str]
+    comments: list[str]
+    call: list[str]
+
+    def __str__(self) -> str:
+        return "\n".join([*self.imports, *self.comments, *self.call])
+
+
+class Unwritable(Exception):
+    """No short expression makes this object."""
+
+
+def call_script(check: Check, case: Case, number: int | None, folder: Path | None = None) -> Script:
+    """Write the imports and the call.
+
+    `number` is the case's place among the visible ones, if it is there. `folder` is the
+    assignment's, where the reader's rlgrade would not find it by itself.
+    """
+    imports: Imports = defaultdict(set, {check.part: {short(check.name)}})
+    probe = check.probe.function and check.probe.function.load()
+    args = as_tensors(case.args) if check.probe.autograd else case.args
     lines = []
-    for key, value in case.args.items():
-        needed: Imports = defaultdict(set)
-        written = source(value, needed, 4 + len(key) + 1, 4)
-        remarks = [] if check.probe else [key]
-        if written.count("\n") > MAX_LINES and number is not None:
-            remarks += [f"{len(value):,} long" if isinstance(value, Sized) else "long"]
-            written, needed = (
-                f'stored("{check.id}", {number})["{key}"]',
-                {"rlgrade.key.key": {"stored"}},
-            )
-        for module, names in needed.items():
-            imports[module] |= names
-        comment = f"  # {', '.join(remarks)}" if remarks else ""
-        lines.append(f"    {key + '=' if check.probe else ''}{written},{comment}")
-    if check.probe:
-        imports[check.probe.__module__].add(check.probe.__name__)
-        about = [f"# {line}" for line in (inspect.getdoc(check.probe) or "").splitlines() if line]
-        lines = [*about, f"{check.probe.__name__}(", f"    {short(check.name)},", *lines]
-    else:
-        lines.insert(0, f"{short(check.name)}(")
-    # rlgrade comes first, so that `core` is the grader's even where the folder has none.
-    heading = [
-        f"from {module} import {', '.join(sorted(imports[module]))}"
-        if imports[module]
-        else "import numpy as np"
-        for module in sorted(imports, key=lambda m: (m != "numpy", not m.startswith("rlgrade"), m))
-    ]
-    return "\n".join([*heading, *lines, ")"])
+    for name, value in args.items():
+        written, remarks = _argument(check, number, name, value, imports)
+        if name in check.probe.autograd:
+            written += ".requires_grad_()"
+        if probe or name in check.probe.keywords:
+            written = f"{name}={written}"
+        else:
+            remarks.insert(0, name)
+        lines.append(f"    {written}," + (f"  # {', '.join(remarks)}" if remarks else ""))
+    if not probe:
+        return Script(_import_lines(imports, folder), [], [f"{short(check.name)}(", *lines, ")"])
+
+    imports[probe.__module__].add(probe.__name__)
+    comments = [f"# {line}" for line in (inspect.getdoc(probe) or "").splitlines() if line]
+    call = [f"{probe.__name__}(", f"    {short(check.name)},", *lines, ")"]
+    if inspect.isgeneratorfunction(probe):
+        call[0], call[-1] = f"{'next' if check.probe.is_random else 'list'}({call[0]}", "))"
+    return Script(_import_lines(imports, folder), comments, call)
+
+
+def _argument(
+    check: Check, number: int | None, name: str, value: Any, imports: Imports
+) -> tuple[str, list[str]]:
+    """Write one argument, or else the way to read it from the key, with remarks on it."""
+    needed: Imports = defaultdict(set)
+    from_key = f'stored("{check.id}", {number})["{name}"]'
+    try:
+        written, remarks = source(value, needed, 4 + len(name) + 1, 4), []
+    except Unwritable:
+        written, remarks = "..." if number is None else from_key, [f"a {type(value).__name__}"]
+    if written.count("\n") > MAX_LINES and number is not None:
+        written, remarks = (
+            from_key,
+            [f"{len(value):,} long" if isinstance(value, Sized) else "long"],
+        )
+    for module, names in ({"rlgrade": {"stored"}} if written == from_key else needed).items():
+        imports[module] |= names
+    return written, remarks
+
+
+def _import_lines(imports: Imports, folder: Path | None) -> list[str]:
+    """Import rlgrade's first, so that a given module is the grader's even where there is none."""
+    own = [module for module in imports if module.partition(".")[0] == "rlgrade"]
+    lines = [WHOLE_MODULES[module] for module in WHOLE_MODULES if imports.get(module) == set()]
+    if own and folder not in (None, BUNDLE, DEFAULT_ASSIGNMENT):
+        lines.append(f"import rlgrade; rlgrade.use({str(folder)!r})")
+    elif any(module != "rlgrade" and not module.startswith(IMPORT_NAME) for module in own):
+        lines.append(f"import {IMPORT_NAME}")
+    for module in sorted(imports, key=lambda module: (module not in own, module)):
+        if imports[module]:
+            lines.append(f"from {module} import {', '.join(sorted(imports[module]))}")
+    return lines
 
 
 def source(value: Any, imports: Imports, column: int, indent: int) -> str:
-    """Write a value that starts at `column`, on one line if it fits."""
-    opening, items, closing = _parts(value, imports)
+    """Write a value that starts at `column`, on one line if it fits. It may raise Unwritable."""
+    opening, items, closing = _pieces(value, imports)
     flat = [prefix + source(item, imports, -(10**9), 0) for prefix, item in items]
     line = opening + ", ".join(flat) + closing
     if column + len(line) <= WIDTH or not items:
@@ -67,26 +119,66 @@ def source(value: Any, imports: Imports, column: int, indent: int) -> str:
     return f"{opening}\n{''.join(rows)}{' ' * indent}{closing}"
 
 
-def _parts(value: Any, imports: Imports) -> tuple[str, list[tuple[str, Any]], str]:
-    """Split a value into its opening, its items with the text before each, and its closing."""
+def _pieces(value: Any, imports: Imports) -> Pieces:
     kind = type(value)
-    if isinstance(value, np.ndarray | np.generic):
-        imports["numpy"] |= set()
-        if not value.shape:
-            return f"np.float64({value.item()!r})", [], ""
-        return "np.array([", [("", item) for item in value.tolist()], "])"
-    if dataclasses.is_dataclass(value) or hasattr(value, "_fields"):
+    if isinstance(value, Draws | np.random.Generator):
+        imports.setdefault("numpy", set())
+        return f"np.random.default_rng({_seed_of(value)})", [], ""
+    if isinstance(value, np.ndarray | np.generic) or kind.__name__ == "Tensor":
+        return _array_pieces(value, imports)
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
         imports[kind.__module__].add(kind.__name__)
-        if isinstance(value, tuple):
-            named = kind.__name__ == "Model"
-            items = [(f"{key}=" * named, item) for key, item in value._asdict().items()]  # type: ignore[attr-defined]
-        else:
-            items = [(f"{key}=", item) for key, item in vars(value).items() if item is not None]
+        fields = [
+            (each, getattr(value, each.name)) for each in dataclasses.fields(value) if each.init
+        ]
+        items = [(f"{each.name}=", item) for each, item in fields if item is not each.default]
         return f"{kind.__name__}(", items, ")"
-    if isinstance(value, dict):
-        return "{", [(f"{key!r}: ", item) for key, item in value.items()], "}"
-    if isinstance(value, list):
+    if isinstance(value, tuple) and (names := getattr(value, "_fields", None)):
+        imports[kind.__module__].add(kind.__name__)
+        is_long = any(isinstance(item, np.ndarray | list | dict) for item in value)
+        prefixes = [f"{name}=" if is_long else "" for name in names]
+        return f"{kind.__name__}(", list(zip(prefixes, value, strict=True)), ")"
+    if kind is dict:
+        return "{", [(f"{source(key, imports, -(10**9), 0)}: ", value[key]) for key in value], "}"
+    if kind is list:
         return "[", [("", item) for item in value], "]"
-    if isinstance(value, tuple):
+    if kind is tuple:
         return "(", [("", item) for item in value], ",)" if len(value) == 1 else ")"
-    return repr(value), [], ""
+    if kind is set:
+        return (
+            ("{", [("", item) for item in sorted(value, key=repr)], "}")
+            if value
+            else ("set()", [], "")
+        )
+    if kind is float and not math.isfinite(value):
+        return f'float("{value}")', [], ""
+    if kind in LITERALS:
+        return repr(value), [], ""
+    if inspect.isroutine(value) and getattr(value, "__module__", None):
+        imports[value.__module__].add(value.__name__)
+        return value.__name__, [], ""
+    raise Unwritable
+
+
+def _array_pieces(value: Any, imports: Imports) -> Pieces:
+    is_numpy = isinstance(value, np.ndarray | np.generic)
+    imports.setdefault("numpy" if is_numpy else "torch", set())
+    library, maker = ("np", "np.array") if is_numpy else ("torch", "torch.tensor")
+    dtype = str(value.dtype).removeprefix("torch.")
+    is_implied = dtype in ("float64" if is_numpy else "float32", "int64", "bool") or "<U" in dtype
+    option = "" if is_implied else f", dtype={library}.{dtype}"
+    if 0 in value.shape:
+        return f"{library}.zeros({tuple(value.shape)}{option})", [], ""
+    if not value.shape:
+        is_scalar = isinstance(value, np.number)
+        return f"np.{dtype}(" if is_scalar else f"{maker}(", [("", value.item())], ")"
+    return f"{maker}([", [("", item) for item in value.tolist()], f"]{option})"
+
+
+def _seed_of(rng: Any) -> int:
+    if isinstance(rng, Draws):
+        return rng.seed
+    seed = rng.bit_generator.seed_seq.entropy
+    if np.random.default_rng(seed).bit_generator.state != rng.bit_generator.state:
+        raise Unwritable
+    return seed

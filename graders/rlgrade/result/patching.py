@@ -1,43 +1,49 @@
 """Writing the files of a submission in which the reference stands in for some names."""
 
 import ast
+import copy
 import dataclasses
 import functools
-import re
+from collections.abc import Container
 from pathlib import Path
 from typing import NamedTuple
 
-from rlgrade.spec.check import part_of, short
+from rlgrade.probe.calls import LENT
 from rlgrade.result.grading import Grading
-from rlgrade.common.locations import PARTS
-from rlgrade.result.selection import reference_files
+from rlgrade.spec.assignment import Assignment
+from rlgrade.spec.check import part_of, short
 from rlgrade.submission.reading import Submission
-from rlgrade.submission.uses import Uses, compiles, defined, parse
+from rlgrade.submission.source import compiles, parse
+from rlgrade.submission.uses import Uses, defined
 
-BASE = "q_learning.TabularAgent"  # In the template, but not graded by itself.
-PART_IMPORT = re.compile(rf"\bfrom ({'|'.join(PARTS)}) import\b")
+# Two modules that a worker gets with a loan. No part's name starts with a digit, so none clashes.
+ADAPTER, MENDER = f"{LENT}0_adapter", f"{LENT}0_mender"
 
 
 class Loan(NamedTuple):
     names: tuple[str, ...]
-    base: str = ""  # BASE, or a graded agent that serves as one. It is mended, not replaced.
+    base: str = ""  # The shared base, or a graded class that serves as one. It is mended in place.
     way: str = ""  # How it is mended.
     keeps_forms: bool = True  # Whether a lent name answers in the student's own kind of container.
 
 
-@functools.cache
-def reference_uses() -> Uses:
-    return Uses(reference_files())
+@functools.lru_cache(4)
+def reference_uses(assignment: Assignment) -> Uses:
+    return Uses(assignment.reference_files)
 
 
 def patched(grading: Grading, name: str, loan: Loan) -> Submission:
     """Return the submission with a loan, and with the other parts' syntax errors cut out."""
+    assignment, lent = grading.assignment, loan.names
     stand_ins = {other: _stand_in(grading, other, loan.keeps_forms) for other in loan.names}
-    lent = (*loan.names, BASE) if loan.base else loan.names
-    if loan.base:
-        stand_ins[loan.base] = _wrap(loan.base, BASE, "tabular_base.mend", loan.way)
-    files = dict(grading.submission.files)
-    for part in PARTS:
+    files = grading.submission.files | {
+        f"{ADAPTER}.py": Path(__file__).with_name("adapter.py").read_bytes()
+    }
+    if loan.base and (shared := assignment.manifest.shared_base):
+        lent += (shared.name,)
+        stand_ins[loan.base] = _wrap(loan.base, shared.name, MENDER, "mend", loan.way)
+        files[f"{MENDER}.py"] = shared.mender.read_bytes()
+    for part in assignment.parts:
         path = f"{part}.py"
         own = {short(other): code for other, code in stand_ins.items() if part_of(other) == part}
         if part != part_of(name) and grading.uses.is_lost(part):
@@ -45,7 +51,7 @@ def patched(grading: Grading, name: str, loan: Loan) -> Submission:
             files[path] = "\n".join(map(ast.unparse, readable)).encode(errors="replace")
         if own:
             files[path] = _with_stand_ins(files[path], own)
-    return dataclasses.replace(grading.submission, files=files | _lent_files(lent))
+    return dataclasses.replace(grading.submission, files=files | _lent_files(assignment, lent))
 
 
 def _with_stand_ins(source: bytes, stand_ins: dict[str, bytes]) -> bytes:
@@ -61,29 +67,40 @@ def _with_stand_ins(source: bytes, stand_ins: dict[str, bytes]) -> bytes:
 
 def _stand_in(grading: Grading, name: str, keeps_forms: bool) -> bytes:
     forms = grading.forms.get(name, []) if keeps_forms else []
-    topics = [check_run.check.topic for check_run in grading.check_runs[name] if not check_run.passed]
-    return _wrap(name, name, "adapter.adapt", forms, topics)
+    topics = [run.check.topic for run in grading.runs[name] if not run.passed]
+    return _wrap(name, name, ADAPTER, "adapt", forms, topics)
 
 
-def _wrap(name: str, lent: str, function: str, *args: str | list[str]) -> bytes:
+def _wrap(name: str, lent: str, module: str, function: str, *args: str | list[str]) -> bytes:
     """Write `name = function(the reference's lent, the student's name, *args)`."""
-    call = f"_lent_{function}(_lent_{lent}, globals().get({short(name)!r}), *{args!a})"
-    modules = f"_lent_{function.partition('.')[0]}, _lent_{part_of(lent)}"
-    return f"import {modules}; {short(name)} = {call}".encode()
+    call = f"{module}.{function}({LENT}{lent}, globals().get({short(name)!r}), *{args!a})"
+    return f"import {module}, {LENT}{part_of(lent)}; {short(name)} = {call}".encode()
 
 
-@functools.cache
-def _lent_files(lent: tuple[str, ...]) -> dict[str, bytes]:
+@functools.lru_cache(256)
+def _lent_files(assignment: Assignment, lent: tuple[str, ...]) -> dict[str, bytes]:
     """Cut the reference down to the lent names and what they need, under other module names."""
-    uses = reference_uses()
-    needed = {node for name in lent for node in [(part_of(name), short(name)), *uses.reached(name)]}
-    helpers = ["adapter.py", "tabular_base.py"] if BASE in lent else ["adapter.py"]
-    files = {f"_lent_{name}": Path(__file__).with_name(name).read_bytes() for name in helpers}
-    for part, statements in uses.statements.items():
+    uses, files = reference_uses(assignment), {}
+    needed = {node for name in lent for node in uses.needed_by(name)}
+    for module, statements in uses.statements.items():
         lines = []
         for statement in statements:
-            unneeded = [name for name in defined(statement) if (part, name) not in needed]
-            lines += [f"{name} = None" for name in unneeded] or [ast.unparse(statement)]
-        source = PART_IMPORT.sub(r"from _lent_\1 import", "\n".join(lines))
-        files[f"_lent_{part}.py"] = source.encode()
+            names = defined(statement)
+            if names and not any((module, name) in needed for name in names):
+                lines += [f"{name} = None" for name in sorted(names)]
+            else:
+                lines.append(ast.unparse(_importing_lent(statement, uses.statements)))
+        files[f"{LENT}{module}.py"] = "\n".join(lines).encode()
     return files
+
+
+def _importing_lent(statement: ast.stmt, modules: Container[str]) -> ast.stmt:
+    """Copy a statement, so that it imports the lent version of each of these modules."""
+    statement = copy.deepcopy(statement)
+    for node in ast.walk(statement):
+        if isinstance(node, ast.ImportFrom) and node.module in modules:
+            node.module = f"{LENT}{node.module}"
+        for alias in node.names if isinstance(node, ast.Import) else []:
+            if alias.name in modules:
+                alias.asname, alias.name = alias.asname or alias.name, LENT + alias.name
+    return statement

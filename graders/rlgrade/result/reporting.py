@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 
-from rlgrade.checks import checks_of
+from rlgrade.common.parallel import in_threads
+from rlgrade.common.text import listing
 from rlgrade.result.flags import file_flags
-from rlgrade.result.grading import Grading, in_threads, points_by_check
+from rlgrade.result.grading import Grading
+from rlgrade.result.points import points_by_check
 from rlgrade.result.results import Report, Result
 from rlgrade.result.stops import lines_of, stop_notes
-from rlgrade.common.text import listing
 
 NOTEWORTHY_BYTES = 2**20
 NOT_RUN_NOTES = {
@@ -19,11 +20,14 @@ KEPT = "The points earned are kept. If your code is not the cause, hand it in ag
 
 def report_on(grading: Grading, names: list[str]) -> Report:
     """Word the verdicts on these names."""
-    points = points_by_check(grading.settings)
+    points = points_by_check(grading.assignment, grading.settings)
 
     def results_of(name: str) -> list[Result]:
-        if all(check_run.passed for check_run in grading.check_runs[name]):
-            return [Result(c.id, name, c.claim, points[c.id], "passed") for c in checks_of(name)]
+        if all(run.passed for run in grading.runs[name]):
+            return [
+                Result(c.id, name, c.claim, points[c.id], "passed")
+                for c in grading.assignment.checks_of(name)
+            ]
         from rlgrade.result.failures import failed_results
 
         return list(failed_results(grading, name, points))
@@ -33,15 +37,13 @@ def report_on(grading: Grading, names: list[str]) -> Report:
     results = [result for each in in_threads(results_of, names, threads) for result in each]
     notes = [*grading.submission.notes, *stop_notes(grading.top_level), *_notes(grading, names)]
     flags = file_flags(grading, names)
-    if unsettled := [
-        name for name in names if name in grading.unsettled and grading.unearned(name)
-    ]:
+    if unsettled := [name for name in names if _is_unsettled(grading, name)]:
         flags.append(f"not tried on the reference's code: {', '.join(unsettled)}")
     leaderboard = {}
     for name in names:
-        for check_run in grading.check_runs[name]:
-            check, figure = check_run.check, check_run.figure
-            others_pass = all(each.passed for each in grading.check_runs[name] if each is not check_run)
+        for run in grading.runs[name]:
+            check, figure = run.check, run.figure
+            others_pass = all(each.passed for each in grading.runs[name] if each is not run)
             if not check.leaderboard or figure is None or not others_pass:
                 continue
             if figure < max(check.doubtful, check.too_good):
@@ -56,10 +58,13 @@ def report_on(grading: Grading, names: list[str]) -> Report:
 
 
 def _why_not_run(grading: Grading, name: str) -> set[str]:
-    kinds = {check_run.kind for check_run in grading.check_runs[name] if check_run.was_not_run}
-    if name in grading.unsettled and grading.unearned(name):
-        kinds.add(grading.unsettled[name])
-    return kinds
+    kinds = {run.kind for run in grading.runs[name] if run.was_not_run}
+    return kinds | {grading.loans.unsettled[name]} if _is_unsettled(grading, name) else kinds
+
+
+def _is_unsettled(grading: Grading, name: str) -> bool:
+    """Say whether a name lost points that a loan, had it been run, might have restored."""
+    return name in grading.loans.unsettled and bool(grading.unearned(name))
 
 
 def _notes(grading: Grading, names: list[str]) -> list[str]:

@@ -17,8 +17,8 @@ Status = Literal[
 class Result:
     """The verdict on one check. Students may see every field."""
 
-    check: str  # Such as "rollouts.rollout[cut-off]".
-    name: str  # Such as "rollouts.rollout".
+    check: str  # Such as "sums.mean[value]".
+    name: str  # Such as "sums.mean".
     claim: str
     points: float
     status: Status
@@ -27,6 +27,7 @@ class Result:
     mistake: str = ""  # The catalogue's id, if the answers equal an entry's.
     answers: str = ""  # A digest that is equal for equal wrong answers to the visible cases.
     blamed: tuple[str, ...] = ()  # Names that this one relies on, and fails because of.
+    shows_call: bool = False  # Whether the detail holds a call that can be run.
 
     @property
     def passed(self) -> bool:

@@ -1,72 +1,67 @@
-"""What a command works on: the submission with the given files, and the chosen names."""
+"""What a command works on: the submission with the given parts, and the chosen names."""
 
 import dataclasses
 import difflib
 from collections.abc import Sequence
 
-from rlgrade.submission import imports
-from rlgrade.spec.check import part_of, short
 from rlgrade.common.errors import CommandError
-from rlgrade.common.locations import PARTS, REFERENCE
+from rlgrade.common.text import listing, suggestion
 from rlgrade.probe.launch import Launcher
-from rlgrade.spec.settings import Settings, suggestion
+from rlgrade.spec.assignment import Assignment
+from rlgrade.spec.check import part_of, parts_of, short
+from rlgrade.spec.settings import Settings
+from rlgrade.submission import imports
 from rlgrade.submission.reading import Submission
 
 
-def reference_files() -> dict[str, bytes]:
-    """Read the solutions that this copy of the grader has. A handout has only the given ones."""
-    paths = (REFERENCE / f"{part}.py" for part in PARTS)
-    return {path.name: path.read_bytes() for path in paths if path.exists()}
-
-
-def given_files(settings: Settings) -> dict[str, bytes]:
-    """Return the parts that are not assigned, but that assigned ones need."""
-    files = reference_files()
+def given_parts(assignment: Assignment, settings: Settings) -> dict[str, bytes]:
+    """Return the files of the parts that are not assigned, but that assigned ones need."""
+    if len(settings.points) == len(assignment.parts):
+        return {}
+    files = assignment.reference_files
+    # A handout lacks the assigned parts' solutions, but holds only what they need.
+    is_handout = any(f"{part}.py" not in files for part in settings.points)
     needed = {module for part in settings.points for module in imports.imported(files, part)}
-    # A handout cannot see what the missing solutions import, but it holds only what they need.
-    complete = len(files) == len(PARTS)
     return {
-        name: source
-        for name, source in files.items()
-        if name[:-3] not in settings.points and (name[:-3] in needed or not complete)
+        f"{part}.py": files[f"{part}.py"]
+        for part in assignment.parts
+        if part not in settings.points and f"{part}.py" in files and (is_handout or part in needed)
     }
 
 
-def with_given(submission: Submission, settings: Settings) -> Submission:
-    """Put the grader's own copy of each given file in place of the student's."""
-    if len(settings.points) == len(PARTS):
-        return submission
-    return dataclasses.replace(submission, files=submission.files | given_files(settings))
+def with_given(submission: Submission, assignment: Assignment, settings: Settings) -> Submission:
+    """Put the grader's own copy of each given part in place of the student's."""
+    return dataclasses.replace(
+        submission, files=submission.files | given_parts(assignment, settings)
+    )
 
 
-def warm_up(
-    launcher: Launcher, submission: Submission, settings: Settings, only: Sequence[str]
-) -> None:
+def warm_up(launcher: Launcher, submission: Submission, names: list[str]) -> None:
     """Start the fork servers that these names will need, before the slower imports."""
-    chosen = [
-        part for part in settings.points if not only or any(part_of(word) == part for word in only)
-    ]
-    parts = [part for part in chosen if part not in submission.problems]
-    if parts:
-        launcher.prepare(imports.library(submission.files, parts))
-        launcher.prepare("numpy")
+    if parts := [part for part in parts_of(names) if part not in submission.problems]:
+        launcher.prepare(imports.libraries_for(launcher.assignment, submission.files, parts))
+        launcher.prepare()
 
 
-def choose(only: Sequence[str], settings: Settings) -> list[str]:
+def choose(only: Sequence[str], assignment: Assignment, settings: Settings) -> list[str]:
     """List the assigned names that `--only` asks for, or all of them."""
-    from rlgrade.checks import NAMES
-
+    assigned = [name for name in assignment.names if part_of(name) in settings.points]
     meanings: dict[str, list[str]] = {}
-    for name in NAMES:
-        for spelling in (part_of(name), f"{part_of(name)}.py", name, short(name)):
+    for name in assignment.names:
+        for spelling in {part_of(name), f"{part_of(name)}.py", name, short(name)}:
             meanings.setdefault(spelling, []).append(name)
     for word in only:
         if word not in meanings:
-            nearest = difflib.get_close_matches(word, meanings, n=1)
-            whole = [meanings[near][0] if near in map(short, NAMES) else near for near in nearest]
-            offer = f"Did you mean {whole[0]}?" if whole else suggestion(word, settings.points)
-            raise CommandError(f"There is no part or name {word!r}. {offer}")
-        if part_of(meanings[word][0]) not in settings.points:
+            raise CommandError(
+                f"There is no part or name {word!r}. {_offer(word, meanings, settings)}"
+            )
+        if not set(meanings[word]) & set(assigned):
             raise CommandError(f"{word} is not assigned in this course.")
-    wanted = {name for word in only for name in meanings[word]} or NAMES
-    return [name for name in NAMES if name in wanted and part_of(name) in settings.points]
+    return [name for name in assigned if not only or any(name in meanings[word] for word in only)]
+
+
+def _offer(word: str, meanings: dict[str, list[str]], settings: Settings) -> str:
+    for near in difflib.get_close_matches(word, meanings, n=1):
+        in_full = [name for name in meanings[near] if short(name) == near] or [near]
+        return f"Did you mean {listing(in_full, last='or')}?"
+    return suggestion(word, settings.points)

@@ -3,11 +3,11 @@
 import ast
 from collections import defaultdict
 
-from rlgrade.spec.check import Failure, short
-from rlgrade.submission.imports import module_at
-from rlgrade.common.locations import PARTS
-from rlgrade.submission.source import is_star_import
 from rlgrade.common.text import listing, printable
+from rlgrade.spec.check import parts_of, short
+from rlgrade.spec.failure import Failure
+from rlgrade.submission.imports import module_at
+from rlgrade.submission.source import is_star_import
 from rlgrade.submission.toplevel import Stop, TopLevel
 
 MAX_NOTES = 3  # For each file. The rest are given by their lines.
@@ -40,10 +40,8 @@ def describe_stop(top_level: TopLevel, stop: Stop) -> str:
 
 
 def lines_of(path: str, numbers: list[int]) -> str:
-    words = [str(number) for number in sorted(set(numbers))]
-    if len(words) > MAX_LINES:
-        words[MAX_LINES:] = [f"{len(words) - MAX_LINES} more"]
-    return f"{path}, {'line' if len(words) == 1 else 'lines'} {listing(words)}"
+    lines = sorted(set(numbers))
+    return f"{path}, {'line' if len(lines) == 1 else 'lines'} {listing(lines, MAX_LINES)}"
 
 
 def stops_behind(top_level: TopLevel, name: str, failure: Failure) -> list[Stop]:
@@ -51,7 +49,7 @@ def stops_behind(top_level: TopLevel, name: str, failure: Failure) -> list[Stop]
     stops = top_level.stops()
     if not stops:
         return []
-    uses, needed = top_level.uses, top_level.needed_by(name)
+    uses, needed = top_level.uses, top_level.uses.needed_by(name)
 
     def was_to_define(stop: Stop, error: str) -> bool:
         module = module_at(stop.path)
@@ -80,7 +78,7 @@ def _imports_a_lost_part(top_level: TopLevel, statement: ast.stmt) -> bool:
         module = statement.names[0].name
     else:
         module = getattr(statement, "module", "")
-    return module in PARTS and top_level.uses.is_lost(module)
+    return module in parts_of(top_level.names) and top_level.uses.is_lost(module)
 
 
 def _one_line(text: str, most: int) -> str:

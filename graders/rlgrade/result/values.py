@@ -4,27 +4,56 @@ from typing import Any
 
 import numpy as np
 
-from rlgrade.judge.judges import array
 from rlgrade.common.text import printable
+from rlgrade.judge.compare import NOTHING, array
+from rlgrade.spec.answers import Opaque
+from rlgrade.spec.check import Answer
 
 MAX_ENTRIES = 60
 MAX_TEXT = 300
 
 
-def text(value: Any) -> str:
-    """Write a labelled value, cut to a readable size."""
+def text(value: Any, quotes_text: bool = False) -> str:
+    """Write a labelled value, cut to a readable size. A probe's own words need no quotes."""
     numbers = array(value)
-    if numbers is None:
-        written = value if isinstance(value, str) else repr(value)
-        return printable(written[:MAX_TEXT]).replace("\n", " ") + "…" * (len(written) > MAX_TEXT)
+    if numbers is None or (numbers.size <= MAX_ENTRIES and np.asarray(value).dtype.kind != "f"):
+        is_bare = isinstance(value, Opaque) or (isinstance(value, str) and not quotes_text)
+        written = printable(value if is_bare else _written(value)).replace("\n", " ")
+        return written if len(written) <= MAX_TEXT else written[:MAX_TEXT] + "…"
     style: Any = {"float_kind": lambda number: f"{number + 0.0:.6g}"}
-    numbers = np.where(abs(numbers) < 1e-9 * np.abs(numbers).max(initial=0), 0.0, numbers)
+    numbers = np.where(abs(numbers) < 1e-9 * _largest(numbers), 0.0, numbers)
     return np.array2string(numbers, 88, separator=", ", formatter=style, threshold=MAX_ENTRIES)
 
 
-def show(title: str, value: Any, other: Any = None) -> str:
+def _largest(numbers: np.ndarray) -> float:
+    return float(np.abs(numbers[np.isfinite(numbers)]).max(initial=0))
+
+
+def _written(value: Any) -> str:
+    """Write plain data as Python does, but with short floats and with sets in order."""
+    if isinstance(value, list):
+        return f"[{', '.join(map(_written, value[:MAX_TEXT]))}]"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key!r}: {_written(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, set) and value:
+        return "{" + ", ".join(sorted(map(repr, value))) + "}"
+    return f"{value + 0:.6g}" if isinstance(value, float | complex) else repr(value)
+
+
+def show_pair(expected: Answer, got: Answer, label: str) -> list[str]:
+    """Write the right value under a label, and then the student's."""
+    right, given = expected[label], got.get(label, NOTHING)
+    # Quotes tell "1" from 1, and show a space at the end.
+    quotes_text = label in got and (not label or isinstance(given, str) != isinstance(right, str))
+    return [
+        show("Expected: ", right, given, quotes_text),
+        show("Got:      ", given, right, quotes_text),
+    ]
+
+
+def show(title: str, value: Any, other: Any = None, quotes_text: bool = False) -> str:
     """Write a value after a title, with what it takes to tell it from `other`."""
-    written = title + text(value).replace("\n", "\n" + " " * len(title))
+    written = title + text(value, quotes_text).replace("\n", "\n" + " " * len(title))
     ours, theirs = array(value), array(other)
     if ours is None or theirs is None:
         return written

@@ -3,45 +3,105 @@
 import dataclasses
 import math
 from collections import deque
+from collections.abc import Mapping
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
+from rlgrade.spec.failure import Breach
+
 FLOAT = np.dtype(float)
-MAX_ENTRIES = 200_000  # Several times the largest right answer.
-UNCHANGED = 1e-12  # The contract's allowance for an argument that is nudged and put back.
+MAX_ENTRIES = 200_000  # Of one list or array, so that a reply stays within a few MB.
+MAX_INT_BITS = 14_000  # Python refuses to write a longer int in decimal.
+NO_RETURN = "a value is None, so a `return` is probably missing."
+WRONG_FORM = "the answer has the wrong type or shape."
 
 
-class Breach(Exception):
-    """A probe saw a rule of the contract broken. The text is for the student."""
+class Label(str):
+    """The name of one thing that a probe saw, with facts for the diagnosis and for `diff`."""
+
+    subject: str  # What it is a reading of, such as "the total" for "the total after item 3".
+    step: int | None
+    accumulates: bool  # Whether it is the reading before it, plus this step's update.
+
+    def __new__(
+        cls, text: str, subject: str = "", step: int | None = None, accumulates: bool = False
+    ) -> "Label":
+        label = super().__new__(cls, text)
+        label.subject, label.step, label.accumulates = subject, step, accumulates
+        return label
+
+
+def subject_of(label: str) -> str:
+    return label.subject if isinstance(label, Label) else label
+
+
+class Labelled(dict[str, Any]):
+    """What a probe returns when it has seen several things. Any other dict is one answer."""
+
+
+@dataclasses.dataclass(frozen=True)
+class Call:
+    """A call or a record that a probe has written down, with each field as text."""
+
+    name: str
+    fields: dict[str, str]
+
+    def __repr__(self) -> str:
+        return f"{self.name}({', '.join(self.fields.values())})"
+
+
+class Opaque(str):
+    """Stands for an object that is not plain data, and so cannot be compared."""
 
 
 def plain(value: Any) -> Any:
-    """Copy numbers, text and containers of them. Anything else becomes its type's name."""
+    """Copy numbers, text, booleans, None and containers of them.
+
+    Tuples, arrays and tensors become lists, and a dataclass a dict of its fields. Anything else
+    becomes its type's name.
+    """
     if value is None or type(value) in (float, str, bool):
         return value
     if hasattr(value, "shape") and hasattr(value, "tolist"):  # NumPy's and torch's.
         _refuse_huge(math.prod(value.shape))
         is_float = getattr(value, "dtype", None) is FLOAT
-        return value.tolist() if is_float else _item(value.tolist())
-    return _item(value)
-
-
-def _item(value: Any) -> Any:
+        return value.tolist() if is_float else plain(value.tolist())
+    if isinstance(value, int):
+        return int(value) if value.bit_length() < MAX_INT_BITS else hex(value)
     if isinstance(value, list | tuple | range | deque):
         _refuse_huge(len(value))
         return [item if type(item) in (float, str) else plain(item) for item in value]
-    if isinstance(value, dict):
+    if isinstance(value, Mapping):
         _refuse_huge(len(value))
-        return {k if type(k) is str else spell(k): plain(v) for k, v in value.items()}
-    if value is None or type(value) in (str, bool):
+        return {_plain_key(key): plain(item) for key, item in value.items()}
+    if isinstance(value, set | frozenset):
+        _refuse_huge(len(value))
+        return set(map(_plain_key, value))
+    if isinstance(value, Label | Opaque | Call):
         return value
-    if type(value) is int and abs(value) < 2**53:
-        return value
-    if isinstance(value, Real):
-        return float(value)
-    return f"<{type(value).__name__} object>"
+    for kind, convert in [(str, str), (Real, float), (complex, complex)]:
+        if isinstance(value, kind):
+            return convert(value)
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        return {each.name: plain(getattr(value, each.name)) for each in dataclasses.fields(value)}
+    return Opaque(f"<{type(value).__name__} object>")
+
+
+def _plain_key(key: Any) -> Any:
+    return key if isinstance(key, Label) else frozen(plain(key))
+
+
+def frozen(value: Any) -> Any:
+    """Make plain data fit to be a dict's key, or a member of a set."""
+    if isinstance(value, list):
+        return tuple(map(frozen, value))
+    if isinstance(value, dict):
+        return tuple((key, frozen(item)) for key, item in value.items())
+    if isinstance(value, set):
+        return frozenset(value)
+    return repr(value) if isinstance(value, Call) else value
 
 
 def _refuse_huge(entries: int) -> None:
@@ -49,16 +109,30 @@ def _refuse_huge(entries: int) -> None:
         raise Breach(f"The answer has {entries:,} entries, far more than the right one.")
 
 
+def wrong_form(wanted: str, answer: Any) -> Breach:
+    """Return the Breach for an answer that is not what it should be, such as "a list"."""
+    cause = NO_RETURN if answer is None else WRONG_FORM
+    return Breach(f"Expected {wanted}, but got {plain(answer)!r:.100}.", cause)
+
+
+def number(answer: Any) -> float:
+    """Read an answer that must be a single number."""
+    value = plain(answer)
+    if type(value) not in (int, float):
+        raise wrong_form("a number", answer)
+    return value
+
+
 def numbers(answer: Any) -> np.ndarray:
-    """Read an answer in any form that the contract allows as a float64 array."""
+    """Read a number, a list, an array or a tensor as a float64 array."""
     found = answer if type(answer) is np.ndarray else np.asarray(plain(answer))
     if found.dtype.kind not in "fiub":
-        raise Breach(f"Expected numbers, but got {plain(answer)!r:.200}.")
+        raise wrong_form("numbers", answer)
     return found.astype(float)
 
 
 def spell(value: Any) -> str:
-    """Write a state, action or reward so that equal ones read alike, such as 2 and np.int64(2)."""
+    """Write a small value so that equal ones read alike, such as 2, 2.0 and np.int64(2)."""
     if type(value) in (int, str, bool) or value is None:
         return repr(value)
     if isinstance(value, float | int):
@@ -68,23 +142,3 @@ def spell(value: Any) -> str:
     if getattr(value, "shape", None) == ():
         return spell(value.item())
     return f"<{type(value).__name__} object>"
-
-
-def unchanged(before: Any, after: Any) -> bool:
-    """Say whether an argument is still what its untouched copy is."""
-    if type(before) is not type(after):
-        return False
-    if isinstance(before, np.ndarray):
-        return before.shape == after.shape and (
-            before.tobytes() == after.tobytes() or bool(np.abs(before - after).max() <= UNCHANGED)
-        )
-    if dataclasses.is_dataclass(before):
-        return all(unchanged(value, vars(after).get(key)) for key, value in vars(before).items())
-    try:
-        if before == after:
-            return True
-    except ValueError:  # It holds arrays.
-        pass
-    if isinstance(before, list | tuple):
-        return len(before) == len(after) and all(map(unchanged, before, after))
-    return isinstance(before, float) and abs(before - after) <= UNCHANGED

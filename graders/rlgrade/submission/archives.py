@@ -14,7 +14,6 @@ from pathlib import Path
 from typing import IO, Any
 
 from rlgrade.common.errors import CommandError
-from rlgrade.common.locations import PARTS
 
 MB = 1_000_000
 # These two leave room for a zipped virtual environment with CPU-only torch.
@@ -76,9 +75,9 @@ def is_litter(name: str) -> bool:
     return name.startswith(".") or name.lower() in LITTER
 
 
-def is_installed(folder: str, names: Collection[str]) -> bool:
+def is_installed(folder: str, names: Collection[str], parts: Collection[str]) -> bool:
     """Tell whether a folder that holds `names` is a Python environment or the checker itself."""
-    if any(f"{part}.py" in names for part in PARTS):
+    if any(f"{part}.py" in names for part in parts):
         return False
     checker = folder == "rlgrade" and "__init__.py" in names
     return checker or "pyvenv.cfg" in names or "conda-meta" in names
@@ -90,7 +89,7 @@ def disk_file(path: Path) -> File:
     return File((path.name,), facts.st_size, lambda: path.open("rb"), path, modified=modified)
 
 
-def list_folder(root: Path) -> list[File]:
+def list_folder(root: Path, parts: Collection[str]) -> list[File]:
     """List a folder's files, litter aside. Links to folders are not followed."""
     files, folders, count = [], [root], 0
     while folders:
@@ -98,7 +97,7 @@ def list_folder(root: Path) -> list[File]:
         with os.scandir(folder) as listing:
             entries = {entry.name: entry for entry in listing if not is_litter(entry.name)}
         inside = folder.relative_to(root).parts
-        if len(inside) > MAX_DEPTH or (inside and is_installed(folder.name, entries)):
+        if len(inside) > MAX_DEPTH or (inside and is_installed(folder.name, entries, parts)):
             continue
         if (count := count + len(entries)) > MAX_FILES:
             raise Refused(f"The folder was refused: {TOO_MANY}. Hand in only your own files.")
@@ -132,7 +131,7 @@ def zip_members(archive: Any) -> Iterator[File]:
             )
 
 
-def list_zip(file: File, stack: ExitStack) -> list[File]:
+def list_zip(file: File, stack: ExitStack, parts: Collection[str]) -> list[File]:
     """List a student's zip like a folder of its name. It stays open until `stack` closes."""
     import zipfile
 
@@ -153,7 +152,7 @@ def list_zip(file: File, stack: ExitStack) -> list[File]:
         # Of the other methods, zipfile unpacks some without bound and the rest not at all.
         if {info.compress_type for info in members} - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
             raise Refused("it is compressed by another method than the usual Deflate")
-        files = vet([replace(each, zipped_by_student=True) for each in zip_members(archive)])
+        files = vet([replace(each, zipped_by_student=True) for each in zip_members(archive)], parts)
     except Refused as error:
         raise Refused(f"{file} was refused: {error}. Make a plain zip of your files.") from None
     except (zipfile.BadZipFile, NotImplementedError, ValueError, OverflowError, OSError):
@@ -161,7 +160,7 @@ def list_zip(file: File, stack: ExitStack) -> list[File]:
     return [replace(each, path=file.path + each.path) for each in files]
 
 
-def vet(members: list[File]) -> list[File]:
+def vet(members: list[File], parts: Collection[str]) -> list[File]:
     """Drop the litter among zip members, and refuse them if the rest is unsafe."""
     contents: dict[tuple[str, ...], set[str]] = defaultdict(set)
     for file in members:
@@ -169,7 +168,9 @@ def vet(members: list[File]) -> list[File]:
             raise Refused(f"the path {file} leads outside it")
         for depth in range(1, min(len(file.path), MAX_DEPTH)):
             contents[file.path[:depth]].add(file.path[depth])
-    installed = {folder for folder, names in contents.items() if is_installed(folder[-1], names)}
+    installed = {
+        folder for folder, names in contents.items() if is_installed(folder[-1], names, parts)
+    }
     files = [
         file
         for file in members

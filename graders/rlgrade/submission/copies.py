@@ -2,61 +2,68 @@
 
 import codecs
 from pathlib import Path
+from typing import NamedTuple
 
+from rlgrade.common.text import listing
 from rlgrade.submission.archives import MB, File, Refused
 from rlgrade.submission.filenames import BACKUP, OTHER_ARCHIVES
-from rlgrade.common.locations import REFERENCE, TEMPLATE
-from rlgrade.common.text import listing
 
 MAX_FILE_BYTES = 1 * MB  # A solution has about 5 kB a file.
 MAX_COPIES = 20  # Of one part. Those nearest the top are compared.
+MAX_NAMED = 4  # Files in one message.
 ARCHIVES = (".zip", *OTHER_ARCHIVES)
 CODE = (".py", ".ipynb", ".txt", "")
 
 
-def choose_copy(part: str, copies: list[File], notes: list[str]) -> tuple[File, bytes]:
-    """Prefer work to the untouched template, then what is not a backup, then the topmost."""
-    untouched, texts = _untouched(part), _texts(copies)
+class Choice(NamedTuple):
+    """The file that is graded as a part."""
+
+    file: File
+    content: bytes
+    is_stub: bool
+    other_versions: list[str]  # The copies that hold other work.
+    notes: list[str]
+
+
+def choose_copy(part: str, stub: str, copies: list[File]) -> Choice:
+    """Prefer work to the untouched stub, then what is not a backup, then the topmost."""
+    untouched, texts = {b"", essence(stub.encode())}, _texts(copies)
 
     def rank(file: File) -> tuple[bool, int, int]:
         backups = sum(bool(BACKUP.search(name)) for name in file.folder)
         return texts[file] in untouched, backups, len(file.path)
 
     best = min(texts, key=lambda file: (rank(file), file.name != f"{part}.py"))
-    data = best.read(MAX_FILE_BYTES)
+    content = best.read(MAX_FILE_BYTES)
     differing = [file for file in texts if texts[file] != texts[best]]
-    if rivals := [file for file in differing if rank(file) == rank(best) and not rank(file)[0]]:
+    work = [file for file in differing if texts[file] not in untouched]
+    if rivals := [file for file in work if rank(file) == rank(best)]:
         raise Refused(
-            f"{some_of([best, *rivals])} differ, and each could be your {part}.py. Keep only one."
+            f"{listing([best, *rivals], MAX_NAMED)} differ, and each could be your {part}.py. Keep"
+            " only one."
         )
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise Refused(f"{best} is saved as UTF-16, which Python cannot run. Save it as UTF-8.")
-    if deeper := [file for file in differing if rank(file)[:2] == rank(best)[:2]]:
-        notes.append(f"{best} was graded, not {some_of(deeper)}.")
-    return best, data
+    deeper = [file for file in differing if rank(file)[:2] == rank(best)[:2]]
+    notes = [f"{best} was graded, not {listing(deeper, MAX_NAMED)}."] if deeper else []
+    return Choice(best, content, texts[best] in untouched, list(map(str, work)), notes)
 
 
-def other_versions(part: str, graded: bytes, copies: list[File]) -> list[str]:
-    known = {essence(graded), *_untouched(part)}
-    return [str(file) for file, text in _texts(copies).items() if text not in known]
-
-
-def likely_work(part: str, contents: dict[str, bytes], unused: list[File]) -> list[str]:
+def likely_work(
+    part: str, is_stub: bool, contents: dict[str, bytes], unused: list[File]
+) -> list[str]:
     """List archives, code that is named after a part and, if the part is a stub, any other code."""
-    is_stub = essence(contents[f"{part}.py"]) in _untouched(part)
     graded_names = {path.rpartition("/")[2] for path in contents}
     found = []
     for file in unused:
         name = file.name.lower()
         is_code = Path(name).suffix in CODE and not name.startswith("test")
         is_unread = name.endswith((".py", ".ipynb")) and file.name not in graded_names
-        if name.endswith(ARCHIVES) or (is_code and (part in name or (is_stub and is_unread))):
+        if name.endswith(ARCHIVES) or (
+            is_code and (part.lower() in name or (is_stub and is_unread))
+        ):
             found.append(str(file))
     return found
-
-
-def _untouched(part: str) -> set[bytes]:
-    return {b"", _course_copy(TEMPLATE / f"{part}.py")}
 
 
 def _texts(copies: list[File]) -> dict[File, bytes | None]:
@@ -75,17 +82,8 @@ def essence(source: bytes) -> bytes:
     return b"\n".join(line.rstrip() for line in lines).strip()
 
 
-def _course_copy(path: Path) -> bytes:
-    return essence(path.read_bytes()) if path.exists() else b""
-
-
-def is_edited_core(file: File) -> bool:
+def is_edited(file: File, original: bytes) -> bool:
     try:
-        return essence(file.read(MAX_FILE_BYTES)) != _course_copy(REFERENCE / "core.py")
+        return essence(file.read(MAX_FILE_BYTES)) != essence(original)
     except Refused:
         return False
-
-
-def some_of(files: list[File], most: int = 4) -> str:
-    names = [str(file) for file in files[:most]]
-    return listing(names + ([f"{len(files) - most:,} more"] if len(files) > most else []))

@@ -2,11 +2,10 @@
 
 import ast
 
-from rlgrade.checks import NAMES
 from rlgrade.submission.imports import module_at, top_module_at
-from rlgrade.submission.source import DEFINITIONS, is_import, is_main_block, is_star_import
+from rlgrade.submission.source import DEFINITIONS, is_import, is_main_block, is_star_import, parse
 from rlgrade.submission.toplevel import Identity, TopLevel, identity_of
-from rlgrade.submission.uses import Node, parse
+from rlgrade.submission.uses import Node
 
 
 def demo_statements(top_level: TopLevel, modules: set[str]) -> dict[Identity, int]:
@@ -46,7 +45,9 @@ def _overwriting(top_level: TopLevel, path: str) -> list[ast.stmt]:
             follows_a_definition = True
         elif not is_main_block(statement):
             changed = uses.changed_by(module_at(path), statement) & top_level.needed
-            redefines = any(node in uses.definitions or ".".join(node) in NAMES for node in changed)
+            redefines = any(
+                node in uses.definitions or ".".join(node) in top_level.names for node in changed
+            )
             overwrites = changed & constants and not redefines and not is_import(statement)
             if follows_a_definition and (overwrites or is_star_import(statement)):
                 found.append(statement)

@@ -1,9 +1,8 @@
 """What browsers, file managers and course sites do to a file's name, and how to undo it."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
-
-from rlgrade.common.locations import PARTS
 
 # Canvas writes name[_LATE]_user_attachment_FILE, or [LATE_]anon_code_attachment_FILE. Where
 # nothing was uploaded, text.html or link.html takes the place of attachment_FILE.
@@ -67,13 +66,13 @@ def without_marks(name: str) -> str:
     return COPY_MARKS.sub("", stem) + dot + extension
 
 
-def module_of(name: str) -> str | None:
-    """Return the part, or "core", that a file of this name is meant to be."""
+def module_of(name: str, modules: Iterable[str]) -> str | None:
+    """Return the one of these modules that a file of this name is meant to be."""
     if len(name) > MAX_NAME or not PYTHON.search(name):
         return None
     stem = without_marks(without_prefix(name)).removesuffix(".py")
-    module = re.sub(r"[- ]", "_", stem.strip().lower())
-    return module if module in PARTS or module == "core" else None
+    meant = re.sub(r"[- ]", "_", stem.strip().lower())
+    return next((module for module in modules if module.lower() == meant), None)
 
 
 def is_zip(name: str) -> bool:

@@ -1,28 +1,63 @@
-"""Which modules a part's file may import, at a glance and without parsing it."""
+"""Which modules a file imports, read from its source without running it."""
 
+import ast
+import functools
 import re
+from collections.abc import Iterator
 
-from rlgrade.common.locations import TORCH_PARTS
+from rlgrade.spec.assignment import Assignment
+from rlgrade.submission.source import IMPORTS, parse
 
-IMPORT = re.compile(
-    rb"(?:^|[;:])[ \t]*(?:\xef\xbb\xbf)?(?:from[ \t]+([\w.]+)[ \t]+import|import[ \t]+([\w., \t]+))"
-    rb"|(?:import_module|__import__)\(\s*['\"]([\w.]+)",
-    re.MULTILINE,
-)
+IMPORTING_CALLS = ("import_module", "__import__")
+OPTIMIZERS = "torch.optim"  # Their first use takes as long as torch does to load.
 
 
-def imported(files: dict[str, bytes], part: str) -> set[str]:
-    """Find the top-level modules that a part may import, directly or not, itself included."""
-    found, waiting = {part}, [part]
+@functools.lru_cache(64)
+def import_statements(source: bytes) -> list[ast.Import | ast.ImportFrom]:
+    """List a file's imports, wherever they stand. A call such as `__import__("x")` is one too."""
+    has_calls = any(name.encode() in source for name in IMPORTING_CALLS)
+    found = []
+    for node in _nodes(parse(source), expressions=has_calls):
+        if isinstance(node, IMPORTS):
+            found.append(node)
+        elif isinstance(node, ast.Call) and (module := _imported_by_call(node)):
+            found.append(ast.Import([ast.alias(module)]))
+    return found
+
+
+def _nodes(statements: list[ast.stmt], expressions: bool) -> Iterator[ast.AST]:
+    """Walk the statements in order. Leaving their expressions out saves most of the time."""
+    waiting: list[ast.AST] = list(reversed(statements))
+    while waiting:
+        node = waiting.pop()
+        yield node
+        children = list(ast.iter_child_nodes(node))[::-1]
+        waiting += [child for child in children if expressions or not isinstance(child, ast.expr)]
+
+
+def _imported_by_call(call: ast.Call) -> str:
+    function = getattr(call.func, "attr", getattr(call.func, "id", ""))
+    module = getattr(call.args[0], "value", None) if call.args else None
+    return module if function in IMPORTING_CALLS and isinstance(module, str) else ""
+
+
+def imported(files: dict[str, bytes], start: str) -> set[str]:
+    """Find the top-level modules that one may import, directly or not, itself included."""
+    found, waiting = {start}, [start]
     while waiting:
         for source in sources(files, {waiting.pop()}):
-            for groups in IMPORT.findall(source.replace(b"\r", b"\n")):
-                for item in b"".join(groups).decode().split(","):
-                    module = re.split(r"[.\s]", item.strip())[0]
-                    if module not in found:
-                        found.add(module)
-                        waiting.append(module)
+            new = {name.partition(".")[0] for name in _absolute_imports(source)} - found
+            found |= new
+            waiting += new
     return found
+
+
+def _absolute_imports(source: bytes) -> Iterator[str]:
+    for statement in import_statements(source):
+        if isinstance(statement, ast.Import):
+            yield from (alias.name for alias in statement.names)
+        elif statement.module and not statement.level:
+            yield statement.module
 
 
 def module_at(path: str) -> str:
@@ -43,13 +78,23 @@ def sources(files: dict[str, bytes], modules: set[str]) -> list[bytes]:
     ]
 
 
-def library(files: dict[str, bytes], parts: list[str]) -> str:
-    """Say what a worker for these parts should have loaded: "numpy", "torch" or "optim"."""
-    modules = {module for part in parts for module in imported(files, part)}
-    if "torch" not in modules and not modules & set(TORCH_PARTS):
-        return "numpy"
-    return (
-        "optim"
-        if any(re.search(rb"\boptim\b", source) for source in sources(files, modules))
-        else "torch"
+def large_libraries(assignment: Assignment) -> frozenset[str]:
+    """List all that a worker may start with: what any part needs, and torch if it is allowed."""
+    needed = {module for needs in assignment.manifest.needs.values() for module in needs}
+    return frozenset(
+        needed | ({"torch", OPTIMIZERS} if "torch" in assignment.outline.libraries else set())
     )
+
+
+def libraries_for(
+    assignment: Assignment, files: dict[str, bytes], parts: list[str]
+) -> frozenset[str]:
+    """Choose those of the large libraries that a worker for these parts should start with."""
+    modules = {module for part in parts for module in imported(files, part)}
+    needs = assignment.manifest.needs
+    wanted = modules.union(*(needs[module] for module in modules & needs.keys()))
+    if "torch" in wanted and any(
+        re.search(rb"\boptim\b", each) for each in sources(files, modules)
+    ):
+        wanted.add(OPTIMIZERS)
+    return large_libraries(assignment) & wanted

@@ -1,9 +1,11 @@
 """Reading a submission's file as a list of top-level statements, without running it."""
 
 import ast
+import functools
 import re
 import warnings
 from dataclasses import dataclass
+from types import CodeType
 from typing import Any
 
 # A file's path in the submission, and the position of one of its statements.
@@ -12,6 +14,8 @@ Place = tuple[str, int]
 UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 IMPORTS = (ast.Import, ast.ImportFrom)
+MAX_JOINED = 8  # Unindented pieces that one statement may span, as `try` and `except` do.
+MAX_PIECES = 2000
 MAX_NOTEBOOK_LINES = 200  # Each one costs a parse of the file.
 # Such as `!pip install x`, `%matplotlib inline`, `files = !ls`, `pip install x` and `np.sum?`.
 NOTEBOOK_LINE = re.compile(
@@ -49,6 +53,54 @@ def read_source(content: bytes, path: str) -> Source:
     awaiting = [each for each in tree.body if _awaits(each)] if b"await" in content else []
     statements = [piece for each in tree.body if each not in awaiting for piece in _pieces(each)]
     return Source(statements, sorted([*forgiven, *(each.lineno for each in awaiting)]))
+
+
+@functools.lru_cache(64)
+def _whole(source: bytes) -> list[ast.stmt] | None:
+    try:
+        return read_source(source, "").statements
+    except UNREADABLE:
+        return None
+
+
+@functools.lru_cache(64)
+def parse(source: bytes) -> list[ast.stmt]:
+    """Parse a file. If it has syntax errors, keep the top-level statements that have none."""
+    if (whole := _whole(source)) is not None:
+        return whole
+    pieces = re.split(rb"(?m)^(?=[A-Za-z_@])", source)[:MAX_PIECES]
+    statements, start = [], 0
+    while start < len(pieces):
+        for end in range(start + 1, start + 1 + MAX_JOINED):
+            try:
+                statements += read_source(b"".join(pieces[start:end]), "").statements
+            except UNREADABLE:
+                continue
+            start = end - 1
+            break
+        start += 1
+    return statements
+
+
+def compiled(statement: ast.stmt, path: str = "", flags: int = 0) -> CodeType:
+    return compile(ast.Module([statement], []), path, "exec", flags, dont_inherit=True)
+
+
+def compiles(statement: ast.stmt) -> bool:
+    """Find the syntax errors that parsing does not, such as a `return` outside a function."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            compiled(statement)
+        except UNREADABLE:
+            return False
+    return True
+
+
+@functools.lru_cache(64)
+def has_syntax_error(source: bytes) -> bool:
+    whole = _whole(source)
+    return whole is None or not all(map(compiles, whole))
 
 
 def _blank_notebook_line(lines: list[bytes], number: int) -> bool:

@@ -6,11 +6,10 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from rlgrade.spec.check import Failure, part_of, short
-from rlgrade.checks import NAMES
+from rlgrade.spec.failure import Failure
 from rlgrade.submission.imports import module_at, top_module_at
-from rlgrade.submission.source import Place, is_import
-from rlgrade.submission.uses import Node, Uses, parse
+from rlgrade.submission.source import Place, is_import, parse
+from rlgrade.submission.uses import Node, Uses
 
 
 class Identity(NamedTuple):
@@ -34,6 +33,7 @@ class TopLevel:
     """All the workers of one submission share this, so that each script hangs only once."""
 
     files: dict[str, bytes]
+    names: list[str]  # The graded ones.
     skipped: set[Identity] = field(default_factory=set)
     reasons: dict[Identity, Failure] = field(default_factory=dict)  # Why each one stopped.
     notebook_lines: dict[str, list[int]] = field(default_factory=dict)
@@ -45,10 +45,7 @@ class TopLevel:
     @cached_property
     def needed(self) -> set[Node]:
         """The graded names, and all that they mention."""
-        return {node for name in NAMES for node in self.needed_by(name)}
-
-    def needed_by(self, name: str) -> set[Node]:
-        return self.uses.reached(name) | {(part_of(name), short(name))}
+        return {node for name in self.names for node in self.uses.needed_by(name)}
 
     def statement(self, place: Place) -> ast.stmt | None:
         path, position = place

@@ -1,58 +1,16 @@
-"""Which of the contract's names a name relies on, read from the source without running it."""
+"""Which of the graded names a name relies on, read from the source without running it."""
 
 import ast
 import functools
-import re
-import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from rlgrade.submission.imports import module_at
-from rlgrade.submission.source import DEFINITIONS, IMPORTS, UNREADABLE, imported_name, read_source
+from rlgrade.spec.check import part_of, short
+from rlgrade.submission.imports import import_statements, module_at
+from rlgrade.submission.source import DEFINITIONS, has_syntax_error, imported_name, parse
 
 Node = tuple[str, str]  # A module, and a name at its top level.
 Scope = ast.FunctionDef | ast.Lambda | ast.GeneratorExp | ast.ListComp | ast.SetComp | ast.DictComp
-MAX_JOINED = 8  # Unindented pieces that one statement may span, as `try` and `except` do.
-MAX_PIECES = 2000
-
-
-@functools.lru_cache(64)
-def parse(source: bytes) -> list[ast.stmt]:
-    """Parse a file. If it has syntax errors, keep the top-level statements that have none."""
-    try:
-        return read_source(source, "").statements
-    except UNREADABLE:
-        pieces = re.split(rb"(?m)^(?=[A-Za-z_@])", source)[:MAX_PIECES]
-    statements, start = [], 0
-    while start < len(pieces):
-        for end in range(start + 1, start + 1 + MAX_JOINED):
-            try:
-                statements += read_source(b"".join(pieces[start:end]), "").statements
-            except UNREADABLE:
-                continue
-            start = end - 1
-            break
-        start += 1
-    return statements
-
-
-def compiles(statement: ast.stmt) -> bool:
-    """Find the syntax errors that parsing does not, such as a `return` outside a function."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        try:
-            compile(ast.Module([statement], []), "", "exec")
-        except UNREADABLE:
-            return False
-    return True
-
-
-@functools.lru_cache(64)
-def has_syntax_error(source: bytes) -> bool:
-    try:
-        return not all(map(compiles, read_source(source, "").statements))
-    except UNREADABLE:
-        return True
 
 
 def defined(statement: ast.stmt) -> set[str]:
@@ -83,8 +41,11 @@ class Uses:
 
     def reached(self, name: str) -> set[Node]:
         """Find every definition that a name mentions, directly or not."""
-        module, _, start = name.partition(".")
-        return self._follow(self.edges.get((module, start), set()))
+        return self._follow(self.edges.get((part_of(name), short(name)), set()))
+
+    def needed_by(self, name: str) -> set[Node]:
+        """Find a name's own definition, and all that it reaches."""
+        return self.reached(name) | {(part_of(name), short(name))}
 
     def among(self, name: str, names: list[str]) -> list[str]:
         """List those of `names` that a name relies on."""
@@ -136,8 +97,8 @@ class Uses:
 
     def _read(self, module: str, statements: list[ast.stmt]) -> None:
         modules, starred = {}, []
-        for node in (node for statement in statements for node in ast.walk(statement)):
-            for alias in node.names if isinstance(node, IMPORTS) else []:
+        for node in import_statements(self.sources[module]):
+            for alias in node.names:
                 local = alias.asname or alias.name
                 if not isinstance(node, ast.ImportFrom):
                     modules[local] = alias.name

@@ -7,7 +7,7 @@ import jinja2
 from rlgrade.common.text import printable
 
 _TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader("rlgrade.staff"),
+    loader=jinja2.PackageLoader("rlgrade.view"),
     autoescape=True,
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,

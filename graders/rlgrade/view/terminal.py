@@ -5,10 +5,10 @@ import textwrap
 
 import click
 
-from rlgrade.result.results import Report, Result
 from rlgrade.common.text import printable
+from rlgrade.result.results import Report, Result
 
-WIDTH = 100
+WIDTH, REMARK_WIDTH = 100, 44
 WORDS = {
     "passed": ("ok", "green"),
     "lent": ("ok", "green"),
@@ -71,7 +71,7 @@ def _remark(lead: Result, group: list[Result]) -> str:
     if blamed:
         return f"fix {blamed[0]} first"
     if lead.status == "failed":
-        return textwrap.shorten(
-            lead.cause or lead.detail * ("\n" not in lead.detail), 44, placeholder="…"
-        )
+        is_one_line = "\n" not in lead.detail
+        remark = lead.cause or (lead.detail if is_one_line else "")
+        return textwrap.shorten(remark, REMARK_WIDTH, placeholder="…")
     return "fails a hidden case only" if lead.status == "failed hidden" else lead.status

@@ -1,70 +1,53 @@
 """Level 2: the wrong answers stand in a simple relation to the right ones."""
 
-import re
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from rlgrade.spec.check import Case, Failure
-from rlgrade.checks.view import View
-from rlgrade.judge.judges import agree, array
+from rlgrade.judge.compare import agree, array
+from rlgrade.spec.answers import Label, subject_of
+from rlgrade.spec.check import Case
+from rlgrade.spec.failure import Failure
 
 Outcomes = list[tuple[Case, Failure | None]]
-Pair = tuple[np.ndarray, np.ndarray, View]  # What was given, what is right, and the case.
+Pair = tuple[np.ndarray, np.ndarray, Case]  # What was given, what is right, and the case.
 MIN_VALUES = 3  # Fewer different numbers than this fit some relation by accident.
 MIN_CASES = 6  # Errors fall on one side by accident in fewer cases than this.
 
-# Each is a finding, and the answer that would follow from the right one and the case.
-RELATIONS: list[tuple[str, Callable[[np.ndarray, Any], Any]]] = [
+# Each is a finding, and the answer that would follow from the right one.
+RELATIONS: list[tuple[str, Callable[[np.ndarray], Any]]] = [
     (
         "is 0 wherever it is wrong: something is never added, or goes into a copy",
-        lambda x, v: 0 * x,
+        lambda x: 0 * x,
     ),
-    ("has the wrong sign", lambda x, v: -x),
-    ("is transposed", lambda x, v: x.T),
-    ("is in reverse order", lambda x, v: x[::-1]),
-    ("has its actions in reverse order", lambda x, v: x[:, ::-1]),
-    ("is cut to whole numbers", lambda x, v: np.trunc(x)),
-    ("is rounded to whole numbers", lambda x, v: np.round(x)),
-    ("is rounded to two decimals", lambda x, v: np.round(x, 2)),
-    ("is rounded to three decimals", lambda x, v: np.round(x, 3)),
-    ("loses its signs", lambda x, v: abs(x)),
-    ("has 0 in place of every negative entry", lambda x, v: np.maximum(x, 0)),
-    ("is the square of the right one", lambda x, v: x**2),
-    ("is the square root of the right one", lambda x, v: np.sqrt(x)),
-    ("is the logarithm of the right one", lambda x, v: np.log(x)),
-    ("is 1 minus the right one", lambda x, v: 1 - x),
-    ("is shifted one step early", lambda x, v: np.append(x[1:], 0)),
-    ("is shifted one step late", lambda x, v: np.append(0, x[:-1])),
-    ("lacks its last entry", lambda x, v: x[:-1]),
-    ("lacks its first entry", lambda x, v: x[1:]),
-    ("has an extra 0 at its end", lambda x, v: np.append(x, 0)),
-    ("is scaled to sum to 1", lambda x, v: x / x.sum()),
-    ("has each row scaled to sum to 1", lambda x, v: x / x.sum(axis=-1, keepdims=True)),
-    ("is scaled to length 1", lambda x, v: x / np.linalg.norm(x)),
-    ("has its mean taken off", lambda x, v: x - x.mean()),
-    ("is standardised to mean 0 and spread 1", lambda x, v: (x - x.mean()) / (x.std() + 1e-8)),
-    ("has had softmax applied twice", lambda x, v: np.exp(x) / np.exp(x).sum(1, keepdims=True)),
-    ("has one factor γ too many", lambda x, v: x * v.discount),
-    ("lacks one factor γ", lambda x, v: x / v.discount),
-    ("is scaled by 1 − γ", lambda x, v: x * (1 - v.discount)),
-    ("is divided by the number of steps: a mean, not a sum", lambda x, v: x / v.length),
-    ("is multiplied by the number of steps", lambda x, v: x * v.length),
-    ("is divided by the number of states", lambda x, v: x / v.shape[0]),
-    ("is divided by the number of actions", lambda x, v: x / v.shape[1]),
-    ("is multiplied by the number of actions", lambda x, v: x * v.shape[1]),
-    ("is a sum over the trials, not their mean", lambda x, v: x * v.num_trials),
-    ("uses the weights without dividing by their sum", lambda x, v: x * v.weights.sum()),
-    ("is divided by the number of points", lambda x, v: x / len(v.points)),
-    ("is divided by the weights' sum twice", lambda x, v: x / v.weights.sum()),
-    ("lacks the start state's first visit", lambda x, v: x - np.eye(len(v.pi))[v.start]),
+    ("has the wrong sign", lambda x: -x),
+    ("is transposed", lambda x: x.T),
+    ("is in reverse order", lambda x: x[::-1]),
+    ("has its columns in reverse order", lambda x: x[:, ::-1]),
+    ("is cut to whole numbers", lambda x: np.trunc(x)),
+    ("is rounded to whole numbers", lambda x: np.round(x)),
+    ("is rounded to two decimals", lambda x: np.round(x, 2)),
+    ("is rounded to three decimals", lambda x: np.round(x, 3)),
+    ("loses its signs", lambda x: abs(x)),
+    ("has 0 in place of every negative entry", lambda x: np.maximum(x, 0)),
+    ("is the square of the right one", lambda x: x**2),
+    ("is the square root of the right one", lambda x: np.sqrt(x)),
+    ("is the logarithm of the right one", lambda x: np.log(x)),
+    ("is 1 minus the right one", lambda x: 1 - x),
+    ("is shifted one place early", lambda x: np.append(x[1:], 0)),
+    ("is shifted one place late", lambda x: np.append(0, x[:-1])),
+    ("lacks its last entry", lambda x: x[:-1]),
+    ("lacks its first entry", lambda x: x[1:]),
+    ("has an extra 0 at its end", lambda x: np.append(x, 0)),
+    ("is scaled to sum to 1", lambda x: x / x.sum()),
+    ("has each row scaled to sum to 1", lambda x: x / x.sum(axis=-1, keepdims=True)),
+    ("is scaled to length 1", lambda x: x / np.linalg.norm(x)),
+    ("has its mean taken off", lambda x: x - x.mean()),
+    ("is standardised to mean 0 and spread 1", lambda x: (x - x.mean()) / (x.std() + 1e-8)),
+    ("has had softmax applied twice", lambda x: np.exp(x) / np.exp(x).sum(1, keepdims=True)),
 ]
-
-
-def family(label: str) -> str:
-    """Drop the particulars from a label: "phi('a')" and "Q after step 2" become "phi" and "Q"."""
-    return re.split(r"\(|,| after | at | \d", label)[0].strip()
 
 
 def relation(outcomes: Outcomes) -> str:
@@ -90,33 +73,41 @@ def tendency(outcomes: Outcomes) -> str:
 
 def _pairs(outcomes: Outcomes) -> tuple[str, list[Pair]]:
     """Name what is first wrong in the failing cases, and pair it with the right numbers."""
-    failures = [(case, failure) for case, failure in outcomes if failure and failure.kind == "value"]
+    failures = [
+        (case, failure) for case, failure in outcomes if failure and failure.kind == "value"
+    ]
     if not failures:
         return "", []
-    kind = family(failures[0][1].label)
+    kind = subject_of(failures[0][1].label)
     subject, pairs = f"`{kind}`" if kind else "the answer", []
     for case, failure in failures:
         got, right = array(failure.got.get(failure.label)), array(failure.expected[failure.label])
-        if got is None or right is None or family(failure.label) != kind:
+        if got is None or right is None or subject_of(failure.label) != kind:
             return subject, []
-        if failure.label.startswith(f"{kind} after step") and got.shape == right.shape:
+        if _accumulates(failure) and got.shape == right.shape:
             labels = list(failure.expected)
             before = failure.expected[labels[labels.index(failure.label) - 1]]
             subject, got, right = f"the update of `{kind}`", got - before, right - before
-        pairs.append((got, right, View(case.args)))
+        pairs.append((got, right, case))
     return subject, pairs
+
+
+def _accumulates(failure: Failure) -> bool:
+    """Say whether the wrong reading is the one before it, plus an update."""
+    label = failure.label
+    return isinstance(label, Label) and label.accumulates and label != next(iter(failure.expected))
 
 
 def _unusable(failure: Failure) -> str:
     given, right = failure.got.get(failure.label), array(failure.expected[failure.label])
     found = array(given)
+    if given is None and failure.label in failure.got:
+        return "is None, so a `return` is probably missing"
     if right is None:
         return ""
-    if given is None:
-        return "is None, so a `return` is probably missing"
     if found is None:
         return "is not a number or an array of numbers"
-    if not np.isfinite(found).all():
+    if np.isfinite(right).all() and not np.isfinite(found).all():
         return "is NaN or infinite, from an overflow, a division by 0 or the log of 0"
     if found.shape != right.shape and agree(found.ravel().tolist(), right.ravel().tolist()):
         return f"has the right numbers in shape {found.shape}, not {right.shape}"
@@ -127,6 +118,11 @@ def _exact(pairs: list[Pair]) -> Iterator[str]:
     varied = pairs and _variety(np.concatenate([x.ravel() for _, x, _ in pairs])) >= MIN_VALUES
     if varied:
         yield from (text for text, make in RELATIONS if _holds(make, pairs))
+        for text in pairs[0][2].factors:
+            if all(
+                _holds(partial(np.multiply, pair[2].factors.get(text, 1)), [pair]) for pair in pairs
+            ):
+                yield text
     for got, right, _ in pairs:
         if got.shape != right.shape:
             if got.ndim == right.ndim == 1:
@@ -134,11 +130,12 @@ def _exact(pairs: list[Pair]) -> Iterator[str]:
             yield f"has shape {got.shape}, where {right.shape} is right"
             return
     if varied:
-        got, right = (np.concatenate([np.ravel(pair[side]) for pair in pairs]) for side in (0, 1))
+        got = np.concatenate([given.ravel() for given, _, _ in pairs])
+        right = np.concatenate([wanted.ravel() for _, wanted, _ in pairs])
         factor, offset = np.vdot(got, right) / np.vdot(right, right), np.mean(got - right)
-        if _holds(lambda x, v: factor * x, pairs):
+        if _holds(lambda x: factor * x, pairs):
             yield f"is always {factor:.4g} times the right one"
-        if _holds(lambda x, v: x + offset, pairs):
+        if _holds(lambda x: x + offset, pairs):
             yield f"is always off by {offset:.4g}"
 
 
@@ -149,11 +146,7 @@ def _loose(pairs: list[Pair]) -> Iterator[str]:
     for total in (0, 1) if len(tables) > 1 else ():
         if all(np.allclose(x.sum(axis=1), total, atol=1e-6) for _, x in tables):
             if not all(np.allclose(got.sum(axis=1), total, atol=1e-3) for got, _ in tables):
-                yield [
-                    "has rows that do not sum to 0, as every softmax gradient's do: raising one "
-                    "action's chance lowers all the others'",
-                    "has rows that do not sum to 1: look at the axis of the normalising sum",
-                ][total]
+                yield f"has rows that do not sum to {total}, as each of the right one's does"
     if all(x.ndim and np.any((x == 0) & (got != 0)) for got, x, _ in pairs):
         yield "has entries that should be 0 and are not: look at where each term is added"
     if any(_variety(x) >= MIN_VALUES for _, x, _ in pairs):
@@ -163,7 +156,7 @@ def _loose(pairs: list[Pair]) -> Iterator[str]:
         _variety(row) >= MIN_VALUES for _, x in tables for row in x
     ):
         if all(_parallel(*rows) for got, x in tables for rows in zip(got, x, strict=True)):
-            yield "has each row pointing the right way, so only the weight on each state is wrong"
+            yield "has each row pointing the right way, so only the weight on each row is wrong"
     for word, sign in [("high", 1), ("low", -1)] if len(pairs) >= MIN_CASES else []:
         if all(np.all(sign * (got - x) > -1e-6) for got, x, _ in pairs):
             yield f"is too {word} in every case that fails"
@@ -179,14 +172,16 @@ def _parallel(got: np.ndarray, right: np.ndarray) -> bool:
     )
 
 
-def _holds(make: Callable[[np.ndarray, Any], Any], pairs: list[Pair]) -> bool:
+def _holds(make: Callable[[np.ndarray], Any], pairs: list[Pair]) -> bool:
     """Say whether `make` predicts each answer, to a small share of the answer's own size."""
-    for got, right, view in pairs:
+    for got, right, case in pairs:
         try:
-            predicted = np.asarray(make(right, view))
-        except (AttributeError, IndexError, ValueError, TypeError):  # It is not for this name.
+            predicted = np.asarray(make(right))
+        except (IndexError, ValueError, TypeError):  # It is not for answers of this shape.
             return False
         scale = np.abs(got).max(initial=1e-3)
-        if np.array_equal(predicted, right) or not agree(got.tolist(), predicted.tolist(), scale):
+        if np.array_equal(predicted, right):
+            return False
+        if not agree(got.tolist(), predicted.tolist(), case.tolerance, scale):
             return False
     return True

@@ -5,9 +5,8 @@ import math
 
 import numpy as np
 
-from rlgrade.spec.check import Case
-from rlgrade.checks.traits import SIMPLEST, TRAITS
 from rlgrade.result.diagnosis.relations import Outcomes
+from rlgrade.spec.check import Case
 
 MIN_SHARE = 0.7  # Of the cases with the trait, at least this share must fail.
 # The chance that failures scattered at random would fit the rule as well. A rule with two traits
@@ -19,10 +18,10 @@ def separating_traits(outcomes: Outcomes) -> str:
     """Name the trait, or else the two, that every failing case has and the fewest passing ones."""
     failing = [case.traits for case, failure in outcomes if failure]
     passing = [case.traits for case, failure in outcomes if not failure and not _trivial(case)]
-    shared = [trait for trait in TRAITS if all(trait.text in traits for traits in failing)]
+    shared = [trait for trait in failing[0] if all(trait in traits for traits in failing)]
     options = [*itertools.combinations(shared, 1), *itertools.combinations(shared, 2)]
     exceptions = {
-        option: sum(all(trait.text in traits for trait in option) for traits in passing)
+        option: sum(all(trait in traits for trait in option) for traits in passing)
         for option in options
     }
     # A second trait must explain more than one case more, or it may fit by accident.
@@ -41,17 +40,8 @@ def separating_traits(outcomes: Outcomes) -> str:
 
 
 def _trivial(case: Case) -> bool:
-    """With one action, a chance is 1 and a gradient 0, so most wrong code is right."""
+    """Say whether a case is so degenerate that most wrong code is right on it."""
     answers = list(case.answer.values())
-    return "there is only one action" in case.traits and all(
+    return any(trait.degenerate for trait in case.traits) and all(
         isinstance(answer, float | list) and np.isin(answer, (0, 1)).all() for answer in answers
     )
-
-
-def simplest_failure(outcomes: Outcomes) -> str:
-    """Say what can be ruled out because even the simplest cases fail."""
-    for trait, advice in SIMPLEST.items():
-        failures = [failure for case, failure in outcomes if trait in case.traits and not _trivial(case)]
-        if failures and all(failures):
-            return f"it fails even when {trait}. {advice}"
-    return ""

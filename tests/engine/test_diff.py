@@ -15,7 +15,7 @@ from rlgrade.spec.check import part_of
 from rlgrade.checks import NAMES, checks_of
 from rlgrade.result.selection import reference_files
 from rlgrade.spec.settings import load_settings
-from rlgrade.spec.catalogue import load_mistakes
+from rlgrade.author.catalogue import load_mistakes
 from rlgrade.diff.rerunner import Rerunner
 from rlgrade.diff.model import Cause, Code, Grids, Listing, Table, Text
 from rlgrade.diff.shrink import count_steps, shorter

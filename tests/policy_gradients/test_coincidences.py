@@ -5,11 +5,11 @@ import textwrap
 import numpy as np
 import pytest
 
-from rlgrade.spec.check import Failure
+from rlgrade.spec.failure import Failure
 from rlgrade.checks import CHECKS, checks_of
 from rlgrade.checks.variance import ROVER_THETA
 from rlgrade.judge.frequencies import frequencies
-from rlgrade.judge.judges import array, verdict
+from rlgrade.judge.compare import array, verdict
 from rlgrade.key.key import open_key
 from rlgrade.author.cases import Reference, make_cases
 from support import REFERENCE, append, copy_of, edit, graded, losers, output_of, prepend

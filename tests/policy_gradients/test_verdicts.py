@@ -13,7 +13,7 @@ from rlgrade.key.key import open_key
 from rlgrade.common.locations import PARTS
 from rlgrade.spec.settings import Settings
 from rlgrade.key.cache import secret_seed
-from rlgrade.spec.catalogue import load_mistakes
+from rlgrade.author.catalogue import load_mistakes
 from support import (
     REFERENCE,
     SOLUTIONS,

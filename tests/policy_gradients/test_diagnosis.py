@@ -84,7 +84,7 @@ def test_no_cause_is_given_without_evidence(tmp_path):
 
 def test_every_checks_calls_can_be_pasted_and_give_the_keys_answer(tmp_path):
     key = open_key()
-    script = ["from rlgrade.judge.judges import compare", "from rlgrade.spec.answers import plain"]
+    script = ["from rlgrade.judge.compare import compare", "from rlgrade.spec.answers import plain"]
     for check in CHECKS:
         cases = key.cases(check)
         for number in {0, len(cases) // 2, len(cases) - 1}:

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from rlgrade.judge import frequencies
-from rlgrade.spec.check import Case, Failure
+from rlgrade.spec.check import Case
+from rlgrade.spec.failure import Failure
 from rlgrade.checks import CHECKS
 from rlgrade.judge.frequencies import ACCEPT, BATCH, FIRST_DRAWS, MAX_DRAWS, REJECT, rivals
 from rlgrade.key.key import open_key

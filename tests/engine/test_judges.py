@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from rlgrade.judge.judges import agree
+from rlgrade.judge.compare import agree
 from rlgrade.spec.answers import plain, spell, unchanged
 from rlgrade.common.text import printable
 from rlgrade.result.values import rounded, show

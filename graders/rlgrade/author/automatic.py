@@ -1,0 +1,65 @@
+"""The traits and factors of a check that names none: what can be said of any arguments."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from rlgrade.spec.check import Args, Trait
+
+SIZED = (list, tuple, str, dict, set, np.ndarray)
+
+
+def automatic_traits(args: Args) -> Iterator[Trait]:
+    for name, value in args.items():
+        for text, advice in _observations(value):
+            yield Trait(f"`{name}` {text}", advice)
+
+
+def _observations(value: Any) -> Iterator[tuple[str, str]]:
+    if isinstance(value, bool) or value is None:
+        yield f"is {value}", "Look at the branch for that."
+    elif isinstance(value, int | float):
+        if value == 0:
+            yield "is 0", "Look for a division by it, or a test that takes 0 for missing."
+        if value < 0:
+            yield "is negative", "Look for code that assumes a positive number."
+        if value not in (0, 1):
+            yield "is neither 0 nor 1", "Look at where it enters, and to what power."
+    elif _is_sized(value):
+        yield from _observations_of_items(value)
+
+
+def _observations_of_items(value: Any) -> Iterator[tuple[str, str]]:
+    items = value.ravel().tolist() if isinstance(value, np.ndarray) else list(value)
+    if not items:
+        yield "is empty", "The empty case needs an answer too."
+    elif len(items) == 1:
+        yield "has a single item", "Look at how the loop starts and ends."
+    else:
+        yield "has more than one item", "Look at how the items are combined."
+    if len(set(map(repr, items))) < len(items):
+        yield "holds an item twice", "Look at how equal items are treated."
+    if any(isinstance(item, int | float) and item < 0 for item in items):
+        yield "holds a negative number", "Look for a maximum that starts at 0, or a lost sign."
+    if isinstance(value, np.ndarray) and len(set(value.shape)) > 1:
+        yield "has axes of different lengths", "Look for two axes that are swapped."
+
+
+def automatic_factors(args: Args) -> dict[str, float]:
+    factors: dict[str, float] = {}
+    for name, value in args.items():
+        if type(value) in (int, float) and abs(value) < 1e100:
+            factors[f"has one factor `{name}` too many"] = value
+            if value:
+                factors[f"lacks one factor `{name}`"] = 1 / value
+        elif _is_sized(value) and len(value):
+            factors[f"is divided by the length of `{name}`: a mean, not a sum"] = 1 / len(value)
+            factors[f"is multiplied by the length of `{name}`: a sum, not a mean"] = len(value)
+    return factors
+
+
+def _is_sized(value: Any) -> bool:
+    return (
+        isinstance(value, SIZED) and getattr(value, "ndim", 1) > 0 and not hasattr(value, "_fields")
+    )

@@ -1,0 +1,31 @@
+"""Starting another Python, in an environment in which grades repeat."""
+
+import os
+import subprocess
+import sys
+from typing import Any
+
+from rlgrade.common.locations import PACKAGE
+
+# What Python needs in order to find its libraries. Nothing else of the user's is passed on.
+KEPT = """PATH HOME TMPDIR TEMP TMP SYSTEMROOT APPDATA USERPROFILE LD_LIBRARY_PATH PYTHONPATH
+PYTHONHOME PYTHONUSERBASE PYTHONPYCACHEPREFIX OPENBLAS_CORETYPE""".split()
+ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+FIXED = {
+    **ONE_THREAD,
+    "PYTHONHASHSEED": "0",  # So that grades repeat, whatever order a set is walked in.
+    "PYTHONBREAKPOINT": "0",
+    "PYTHONUTF8": "1",
+    "MPLBACKEND": "agg",
+    "CUDA_VISIBLE_DEVICES": "",
+    "USER": "student",
+}
+
+
+def start_python(module: str, *args: object, **options: Any) -> "subprocess.Popen[bytes]":
+    """Run a module's `main` in a new interpreter, where no student's file can shadow an import."""
+    boot = f"import sys; sys.path[0] = {str(PACKAGE.parent)!r}; import rlgrade; del sys.path[0]"
+    command = [sys.executable, "-c", f"{boot}; from {module} import main; main()"]
+    env = {key: os.environ[key] for key in KEPT if key in os.environ} | FIXED
+    options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, **options}
+    return subprocess.Popen([*command, *map(str, args)], env=env, **options)

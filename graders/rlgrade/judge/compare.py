@@ -1,0 +1,112 @@
+"""Comparing plain data with the key's, within a tolerance."""
+
+import cmath
+from typing import Any
+
+import numpy as np
+
+from rlgrade.spec.check import Answer, Ask, Case
+from rlgrade.spec.failure import Failure
+from rlgrade.spec.manifest import DEFAULT_TOLERANCE
+
+EXACT_IN_FLOATS = 2**53  # From here on, floats cannot tell neighbouring ints apart.
+NOTHING = "nothing"  # Stands for a label that the student's answer lacks.
+
+
+def array(value: Any) -> np.ndarray | None:
+    """Read plain data as an array of floats, if that is what it is."""
+    found = _real_array(value)
+    return None if found is None else found.astype(float)
+
+
+def _real_array(value: Any) -> np.ndarray | None:
+    try:
+        found = np.asarray(value)
+    except ValueError:  # Ragged, or nested too deeply.
+        return None
+    return found if found.dtype.kind in "fiub" else None
+
+
+def size(value: Any) -> float:
+    """Return the largest finite entry in absolute value, or 1 if that is more."""
+    found = array(value)
+    return 1.0 if found is None else float(np.abs(found[np.isfinite(found)]).max(initial=1.0))
+
+
+def agree(
+    got: Any, expected: Any, tolerance: float = DEFAULT_TOLERANCE, scale: float | None = None
+) -> bool:
+    """Say whether a plain value is right. Numbers must be near, and all else equal.
+
+    No entry may be off by more than the tolerance times `scale`. By default that is the size of
+    the array that it is in, or 1 for ints, so that a large count is still exact.
+    """
+    if got == expected:
+        return True
+    wanted = _real_array(expected)
+    if wanted is not None and (found := array(got)) is not None:
+        return found.shape == wanted.shape and _near(found, wanted, tolerance, scale)
+    if isinstance(expected, list) and isinstance(got, list) and len(got) == len(expected):
+        return all(agree(a, b, tolerance, scale) for a, b in zip(got, expected, strict=True))
+    if isinstance(expected, dict) and isinstance(got, dict) and got.keys() == expected.keys():
+        return all(agree(got[key], expected[key], tolerance, scale) for key in expected)
+    if complex in (type(got), type(expected)) and {type(got), type(expected)} <= {
+        int,
+        float,
+        complex,
+    }:
+        return cmath.isclose(got, expected, rel_tol=tolerance, abs_tol=tolerance)
+    return False
+
+
+def _near(found: np.ndarray, wanted: np.ndarray, tolerance: float, scale: float | None) -> bool:
+    is_float = wanted.dtype.kind == "f"
+    if wanted.dtype.kind == "b" or (not is_float and size(wanted) >= EXACT_IN_FLOATS):
+        return False  # Only an equal answer would do.
+    if scale is None:
+        scale = size(wanted) if is_float else 1
+    with np.errstate(invalid="ignore"):
+        is_near = np.abs(found - wanted) <= tolerance * scale
+    if is_near.all():
+        return True
+    return bool(np.all(is_near | (found == wanted) | (np.isnan(found) & np.isnan(wanted))))
+
+
+def compare(got: Answer, expected: Answer, tolerance: float, scale: float | None = None) -> None:
+    """Raise Failure at the first label where the two part."""
+    for label, value in expected.items():
+        if label not in got or not agree(got[label], value, tolerance, scale):
+            raise Failure("value", label=label, expected=expected, got=got)
+
+
+def wanted(case: Case) -> Answer:
+    """Return the reference's answer, with the check's own truth in its place where it has one."""
+    return case.answer | (case.truth or {})
+
+
+def close(case: Case, ask: Ask) -> None:
+    """Hold each labelled value to its own size."""
+    compare(ask(), wanted(case), case.tolerance)
+
+
+def close_together(case: Case, ask: Ask) -> None:
+    """Hold the items of one answer, such as a pair of arrays, to the size of the whole."""
+    compare(ask(), wanted(case), case.tolerance, max(map(size, wanted(case).values())))
+
+
+def close_relatively(case: Case, ask: Ask) -> None:
+    """Hold a number to a share of itself, however small it is."""
+    compare(ask(), wanted(case), case.tolerance, abs(wanted(case)[""]))
+
+
+def close_to_either(case: Case, ask: Ask) -> None:
+    """Accept the reference's answer, or the other one that the check's truth allows."""
+    got = ask()
+    try:
+        compare(got, wanted(case), case.tolerance)
+    except Failure:
+        compare(got, case.answer, case.tolerance)
+
+
+# These judges pass whatever is near enough to one right answer.
+BY_TOLERANCE = (close, close_together, close_relatively)

@@ -1,0 +1,49 @@
+"""Plain data as JSON, which is safe to read from a process that cannot be trusted.
+
+What JSON has no form for travels as an object whose one key is a tag.
+"""
+
+import json
+from typing import Any
+
+from rlgrade.spec.answers import Call, Opaque, frozen
+
+PAIRS, SET, COMPLEX, CALL, OPAQUE = "\0pairs", "\0set", "\0complex", "\0call", "\0opaque"
+SCALARS = {float, int, str, bool, type(None)}
+
+
+def encode(message: dict[str, Any]) -> bytes:
+    return json.dumps(_tagged(message)).encode()
+
+
+def decode(line: bytes | bytearray) -> Any:
+    return json.loads(line, object_hook=_untagged)
+
+
+def _tagged(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return value if SCALARS.issuperset(map(type, value)) else list(map(_tagged, value))
+    if isinstance(value, dict):
+        if all(isinstance(key, str) and not key.startswith("\0") for key in value):
+            return {key: _tagged(item) for key, item in value.items()}
+        return {PAIRS: _tagged(list(value.items()))}
+    if isinstance(value, set | frozenset):
+        return {SET: _tagged(list(value))}
+    if isinstance(value, complex):
+        return {COMPLEX: [value.real, value.imag]}
+    if isinstance(value, Call):
+        return {CALL: [value.name, value.fields]}
+    return {OPAQUE: str(value)} if isinstance(value, Opaque) else value
+
+
+def _untagged(found: dict[str, Any]) -> Any:
+    if PAIRS in found:
+        return {frozen(key): item for key, item in found[PAIRS]}
+    if SET in found:
+        return set(map(frozen, found[SET]))
+    if COMPLEX in found:
+        return complex(*found[COMPLEX])
+    if CALL in found:
+        name, fields = found[CALL]
+        return Call(str(name), {key: str(text) for key, text in dict(fields).items()})
+    return Opaque(found[OPAQUE]) if OPAQUE in found else found

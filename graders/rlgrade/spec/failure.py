@@ -1,0 +1,48 @@
+"""Why a case failed."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+FailureKind = Literal[
+    "value",  # A wrong answer.
+    "chance",  # Draws with the wrong frequencies.
+    "breach",  # A broken rule, such as a changed argument.
+    "raised",
+    "not started",
+    "absent",  # The file does not define the name.
+    "no import",  # The file is missing, or does not import.
+    "hang",
+    "crash",
+    "skipped",  # Because of what happened in another check of the name.
+    "deadline",
+    "trouble",  # The machine stopped the worker at every try, and there is no later one.
+]
+
+
+@dataclass(eq=False)
+class Failure(Exception):
+    """Judges and workers raise this."""
+
+    kind: FailureKind
+    message: str = ""
+    label: str = ""  # The first part of the answer that is wrong.
+    expected: Any = None
+    got: Any = None
+    cause: str = ""  # Completes "Likely cause: …", where whoever raises this knows it.
+    exception: str = ""  # The type of the exception that the code raised.
+    error: str = ""  # That exception's type and text.
+    trace: str = ""  # The student's own frames.
+    printed: str = ""
+    figure: float | None = None  # For the leaderboard.
+
+    @property
+    def ran_out_of_memory(self) -> bool:
+        return self.exception == "MemoryError"
+
+
+class Breach(Exception):
+    """A probe saw a rule of the assignment broken. Both texts are for the student."""
+
+    def __init__(self, message: str, cause: str = "") -> None:
+        super().__init__(message)
+        self.cause = cause  # Completes "Likely cause: …".
