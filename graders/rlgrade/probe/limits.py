@@ -1,15 +1,12 @@
 """Caps on a Linux worker's memory, files and processes."""
 
 import contextlib
-import ctypes
 import os
 import resource
-import signal
 from pathlib import Path
 
 FILE_MB = 32
 EXTRA_PROCESSES = 64
-SET_PARENT_DEATH_SIGNAL = 1  # From <linux/prctl.h>.
 
 
 def cap(memory_mb: float) -> None:
@@ -27,8 +24,3 @@ def cap(memory_mb: float) -> None:
             resource.setrlimit(which, (limit, limit))
     with contextlib.suppress(OSError):  # If the machine runs out, this process goes first.
         Path("/proc/self/oom_score_adj").write_bytes(b"1000")
-
-
-def end_with_parent() -> None:
-    """Have the kernel kill this process when its parent ends."""
-    ctypes.CDLL(None).prctl(SET_PARENT_DEATH_SIGNAL, int(signal.SIGKILL))

@@ -110,6 +110,7 @@ def _settle_in(channel: Channel, scratch: str, setup: Setup) -> Folder:
     del sys.argv[1:]
     signals.exit_in_place_of_signals()
     if sys.platform == "linux":
+        from rlgrade.common.orphans import end_with_parent
         from rlgrade.probe import landlock, limits
 
         limits.cap(setup.memory_mb)
@@ -117,7 +118,7 @@ def _settle_in(channel: Channel, scratch: str, setup: Setup) -> Folder:
             setup.walls.enter(scratch)
         elif setup.reach:
             landlock.restrict_writing(scratch)
-        limits.end_with_parent()  # Only now, since taking on another user undoes it.
+        end_with_parent()  # Only now, since taking on another user undoes it.
     for name, content in (setup.files | setup.given).items():
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_bytes(content)
