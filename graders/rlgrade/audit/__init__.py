@@ -1,1 +1,1 @@
-"""`rlgrade audit`: measuring the grader itself."""
+"""`rlgrade audit`: measuring an assignment's checks on wrong and right code."""

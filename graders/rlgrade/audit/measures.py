@@ -1,149 +1,159 @@
-"""What the audit measures. Each measure is a line of the report, and a list of misses."""
+"""What the audit measures: known mistakes, mutants and right solutions."""
 
 import dataclasses
-import functools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-from rlgrade.spec.check import parts_of
-from rlgrade.checks import checks_of
-from rlgrade.key.key import AS_IF, Key
-from rlgrade.common.locations import REFERENCE
-from rlgrade.author import cases as keygen
-from rlgrade.audit import trial
-from rlgrade.audit.mutants import equivalents, mutants
-from rlgrade.audit.parallel import Tasks, in_parallel
+from rlgrade.audit import trying
+from rlgrade.audit.equivalents import advice_on
+from rlgrade.audit.keys import VISIBLE, Keys, hidden_sections, section_of
+from rlgrade.audit.mutants import mutants
+from rlgrade.audit.tasks import run_tasks
+from rlgrade.audit.trying import Variant
 from rlgrade.author.catalogue import StaleMistake, load_mistakes
+from rlgrade.author.recipes import reference_source
+from rlgrade.common.text import listing, printable
+from rlgrade.judge.runs import CheckRun, Harness
+from rlgrade.spec.assignment import Assignment
+from rlgrade.spec.check import part_of, parts_of
 from rlgrade.submission.reading import read_submission
-from rlgrade.judge.runs import Harness
 
-MUTANT_SECONDS = 0.5  # The reference's slowest call takes a twentieth of this.
-Measure = tuple[str, list[str]]
+MAX_DETAIL = 300  # Characters, of why a right solution failed.
 
 
-def hidden_cases(seed: str, parts: list[str]) -> dict[Any, Any]:
-    return {
-        (part, "hidden"): {c.id: keygen.make_cases(c, seed) for c in checks_of(part)}
-        for part in parts
-    }
+class Measure(NamedTuple):
+    """A line of the report, with what is amiss and what to do about it."""
+
+    line: str
+    misses: Sequence[str] = ()
+    advice: str = ""
 
 
-def keys_of(harness: Harness, names: list[str], seeds: list[str]) -> dict[str, Key]:
-    """Return the visible key, under "", and the hidden key of each seed."""
-    tasks: Tasks = [functools.partial(hidden_cases, seed, parts_of(names)) for seed in seeds]
-    made = zip(seeds, in_parallel("Hidden keys", tasks), strict=True)
-    return {"": harness.key} | {seed: harness.key.with_sections(each) for seed, each in made}
+def audit_catalogue(harness: Harness, names: list[str], keys: Keys) -> Iterator[Measure]:
+    """See that each catalogued mistake is caught, and is named as itself."""
+    mistakes, stale = _catalogued(harness.assignment, names)
+    if not (mistakes or stale):
+        yield Measure("Catalogued mistakes: none. They are optional, and go in mistakes/PART.toml.")
+        return
+    yield Measure(f"Catalogue entries that no longer apply to the reference: {len(stale)}", stale)
+
+    total = len(mistakes)
+    found = run_tasks("Diagnosis", [partial(trying.diagnosed, harness, each) for each in mistakes])
+    uncaught = [f"{each.id} is not caught" for each in found if not each.is_caught]
+    yield _share("Catalogued mistakes caught by the visible cases", total, uncaught)
+    misnamed = [each for each in found if each.named != each.id]
+    misses = [f"{each.id} is named {each.named or 'as nothing'}" for each in misnamed]
+    yield _share("  named as themselves", total, misses)
+
+    passing = _passing_seeds("Mistakes", harness, keys, mistakes)
+    yield _caught_by_hidden("  caught", keys, passing)
+    caused = sum(each.still_has_cause for each in found)
+    yield Measure(f"  given a cause when their own entry is taken out: {caused} of {total}")
+    confused = sum(each.is_taken_for_another for each in found)
+    yield Measure(f"  then named as another entry: {confused} of {total}")
 
 
-def audit_catalogue(harness: Harness, names: list[str], keys: dict[str, Key]) -> Iterator[Measure]:
-    """Measure the catalogued mistakes."""
-    entries, stale = [], []
-    for mistake in (mistake for part in parts_of(names) for mistake in load_mistakes(part)):
-        try:
-            source = mistake.apply((REFERENCE / f"{mistake.part}.py").read_text("utf-8-sig"))
-            entries += [(mistake.id, name, source) for name in mistake.names if name in names]
-        except StaleMistake as error:
-            stale.append(f"{mistake.id}: {error}")
-    yield "Catalogue entries that no longer apply to the reference: " + str(len(stale)), stale
+def audit_mutants(
+    harness: Harness, names: list[str], keys: Keys, equivalents: set[str]
+) -> Iterator[Measure]:
+    """See that each mutant is caught, unless it is listed as equivalent: that one must pass."""
+    chosen, seconds = [], {}
+    for part in parts_of(names):
+        chosen += [m for m in mutants(harness.assignment, part) if set(m.names) & set(names)]
+        seconds |= trying.time_limits(harness, part)
+    passing = _passing_seeds("Mutants", harness, keys, chosen, seconds)
 
-    found = in_parallel(
-        "Diagnosis", [functools.partial(trial.diagnosed, harness, *entry) for entry in entries]
-    )
-    misses = [f"{each.id} is not caught" for each in found if not each.caught]
-    yield _share("Catalogued mistakes caught by the visible cases", len(found), misses), misses
-    misses = [
-        f"{each.id} is named {each.named or 'as nothing'}"
-        for each in found
-        if each.named != each.id
-    ]
-    yield _share("  named as themselves", len(found), misses), misses
-    tasks: Tasks = [
-        functools.partial(trial.escapes, harness, keys, (name,), source) for _, name, source in entries
-    ]
-    escaped = in_parallel("Mistakes", tasks)
-    misses = [
-        f"{entry[0]} passes on {seeds}"
-        for entry, seeds in zip(entries, escaped, strict=True)
-        if seeds
-    ]
-    yield (
-        _share(
-            f"  caught by the hidden cases alone, on each of {len(keys) - 1} seeds",
-            len(found),
-            misses,
-        ),
-        misses,
-    )
-    silent = [each for each in found if not each.cause_without]
-    yield _share("  given a cause when their own entry is taken out", len(found), silent), []
-    others = [each for each in found if each.named_without and AS_IF not in each.named_without]
-    yield f"  then named as another entry: {len(others)} of {len(found)}", []
+    wrong = [(id, seeds) for id, seeds in passing if id not in equivalents]
+    survivors = [id for id, seeds in wrong if VISIBLE in seeds]
+    misses = [f"{id} survives" for id in survivors]
+    advice = advice_on(survivors) if survivors else ""
+    yield _share("Mutants caught by the visible cases", len(wrong), misses, advice)
+    yield _caught_by_hidden("  and", keys, wrong)
+
+    listed = [(id, seeds) for id, seeds in passing if id in equivalents]
+    failing = [id for id, seeds in listed if VISIBLE not in seeds]
+    misses = [f"{id} is listed as equivalent, but fails" for id in failing]
+    yield _share("Mutants listed as equivalent that pass", len(listed), misses)
 
 
-def audit_mutants(harness: Harness, names: list[str], keys: dict[str, Key]) -> Iterator[Measure]:
-    """Measure the automatic mutants."""
-    hasty = dataclasses.replace(
-        harness, limits=dataclasses.replace(harness.limits, call_seconds=MUTANT_SECONDS)
-    )
-    every = [
-        mutant
-        for part in parts_of(names)
-        for mutant in mutants(part)
-        if set(mutant.names) & set(names)
-    ]
-    tasks: Tasks = [functools.partial(trial.escapes, hasty, keys, m.names, m.source) for m in every]
-    passing = {m.id: seeds for m, seeds in zip(every, in_parallel("Mutants", tasks), strict=True)}
-    listed = equivalents()
-    wrong = {id: seeds for id, seeds in passing.items() if id not in listed}
-    misses = [f"{id} survives" for id, seeds in wrong.items() if seeds == [""]]
-    yield _share("Mutants caught by the visible cases", len(wrong), misses), misses
-    misses = [f"{id} passes on {seeds}" for id, seeds in wrong.items() if seeds and seeds != [""]]
-    yield (
-        _share(
-            f"  and by the hidden cases alone, on each of {len(keys) - 1} seeds", len(wrong), misses
-        ),
-        misses,
-    )
-    misses = [
-        f"{id} is listed as equivalent, but fails"
-        for id in passing
-        if id in listed and passing[id] != [""]
-    ]
-    yield (
-        _share("Mutants listed as equivalent that pass", len(passing) - len(wrong), misses),
-        misses,
-    )
+def audit_right(
+    harness: Harness, names: list[str], seeds: list[str], folders: list[Path]
+) -> Measure:
+    """See that the right solutions in these folders fail no check."""
+    assignment, parts = harness.assignment, parts_of(names)
+    solutions = [(folder.name, read_submission(folder, assignment)) for folder in folders]
 
+    def failures_on(seed: str) -> list[str]:
+        hidden = {} if seed == VISIBLE else hidden_sections(assignment.manifest, parts, seed)
+        seeded = dataclasses.replace(harness, key=harness.key.with_sections(hidden))
+        failures = []
+        for label, solution in solutions:
+            for part in parts:
+                own = [name for name in names if part_of(name) == part]
+                for run in trying.failed_checks(seeded, solution, own, section_of(seed)):
+                    failures.append(f"{label}, on {seed or 'the visible cases'}: {_why(run)}")
+        return failures
 
-def audit_right(harness: Harness, names: list[str], seeds: list[str], folders: list[Path]) -> Measure:
-    """Measure right code, with the misses."""
-    parts = parts_of(names)
-    solutions = {folder.name: read_submission(folder) for folder in folders}
-
-    def on_seed(seed: str) -> list[str]:
-        seeded = dataclasses.replace(
-            harness, key=harness.key.with_sections(hidden_cases(seed, parts) if seed else {})
-        )
-        return [
-            f"{label}, on {seed or 'the visible cases'}: {failure}"
-            for label, solution in solutions.items()
-            for part in parts
-            for failure in trial.false_failures(
-                seeded, solution, part, "hidden" if seed else "visible"
-            )
-        ]
-
-    found = in_parallel(
-        "Right solutions", [functools.partial(on_seed, seed) for seed in ["", *seeds]]
-    )
+    found = run_tasks("Right solutions", [partial(failures_on, seed) for seed in [VISIBLE, *seeds]])
     misses = [miss for each in found for miss in each]
-    return (
-        f"Checks failed by {len(solutions)} right solutions on {len(seeds)} hidden seeds: "
-        f"{len(misses)}",
-        misses,
-    )
+    title = f"Checks failed by {len(solutions)} right solutions on {len(seeds)} hidden seeds"
+    return Measure(f"{title}: {len(misses)}", misses)
 
 
-def _share(title: str, total: int, misses: list[Any]) -> str:
-    return f"{title}: {total - len(misses)} of {total}"
+def _catalogued(assignment: Assignment, names: list[str]) -> tuple[list[Variant], list[str]]:
+    """Make each mistake once for each of its names. Also say which cannot be made, and why."""
+    made, stale = [], []
+    for part in parts_of(names):
+        right = reference_source(assignment.manifest, part)
+        for mistake in load_mistakes(assignment.manifest, part):
+            try:
+                wrong = mistake.apply(right)
+            except StaleMistake as error:
+                stale.append(f"{mistake.id}: {error}")
+                continue
+            if ungraded := [name for name in mistake.names if name not in assignment.names]:
+                stale.append(
+                    f"{mistake.id}: no check grades {listing(ungraded)}. Give the entry"
+                    " names = [...], with the graded names that it makes wrong."
+                )
+            made += [Variant(mistake.id, (name,), wrong) for name in mistake.names if name in names]
+    return made, stale
+
+
+def _passing_seeds(
+    label: str,
+    harness: Harness,
+    keys: Keys,
+    variants: list[Variant],
+    seconds: dict[str, float] | None = None,
+) -> list[tuple[str, list[str]]]:
+    """Pair each variant's id with the seeds on which it passes."""
+    tasks = [partial(trying.passing_seeds, harness, keys, each, seconds) for each in variants]
+    return list(zip([each.id for each in variants], run_tasks(label, tasks), strict=True))
+
+
+def _caught_by_hidden(opening: str, keys: Keys, passing: list[tuple[str, list[str]]]) -> Measure:
+    """Count among the code that the visible cases catch. The rest has been reported already."""
+    tried = [(id, seeds) for id, seeds in passing if VISIBLE not in seeds]
+    misses = [f"{id} passes on {listing(seeds)}" for id, seeds in tried if seeds]
+    title = f"{opening} by the hidden cases alone, on each of {len(keys) - 1} seeds"
+    return _share(title, len(tried), misses)
+
+
+def _share(title: str, total: int, misses: list[str], advice: str = "") -> Measure:
+    return Measure(f"{title}: {total - len(misses)} of {total}", misses, advice)
+
+
+def _why(run: CheckRun) -> str:
+    failure = run.failure
+    assert failure
+    detail = f"{failure.message} {failure.error}".strip()
+    if not detail:
+        got, expected = (
+            each.get(failure.label, each) if isinstance(each, dict) else each
+            for each in (failure.got, failure.expected)
+        )
+        detail = f"{failure.label or 'the answer'} is {got!r:.100}, not {expected!r:.100}"
+    return f"{run.check.id}: {printable(detail[:MAX_DETAIL])}"

@@ -4,15 +4,14 @@ import ast
 import copy
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
-import tomli
-
-from rlgrade.spec.check import part_of, short
-from rlgrade.checks import NAMES
-from rlgrade.common.locations import REFERENCE
+from rlgrade.audit.trying import Variant
+from rlgrade.author.outline import cut_part
+from rlgrade.author.recipes import reference_source
 from rlgrade.result.patching import reference_uses
+from rlgrade.spec.assignment import Assignment
+from rlgrade.spec.check import part_of
 
 SWAPS: dict[type, list[type]] = {
     ast.Add: [ast.Sub],
@@ -36,44 +35,45 @@ OTHER_CALL = {"max": "min", "argmax": "argmin", "sum": "mean", "mean": "sum", "z
 DROPPED = (ast.Assign, ast.AnnAssign, ast.AugAssign, ast.Expr, ast.Return, ast.Break, ast.Continue)
 
 
-@dataclass(frozen=True)
-class Mutant:
-    id: str  # Such as "rollouts.utility: total = 0.0 -> total = 1.0".
-    names: tuple[str, ...]  # Those that it can make wrong.
-    source: str
+def mutants(assignment: Assignment, part: str) -> Iterator[Variant]:
+    """Make every mutant of one part, but none of a helper that students get as it is written.
 
-
-def equivalents() -> dict[str, str]:
-    """Read which mutants are still right under the contract, and why."""
-    text = (REFERENCE / "mistakes" / "equivalent.toml").read_text("utf-8-sig")
-    return {id: group["reason"] for group in tomli.loads(text)["group"] for id in group["mutants"]}
-
-
-def mutants(part: str) -> Iterator[Mutant]:
-    """Make every mutant of one part."""
-    tree = ast.parse((REFERENCE / f"{part}.py").read_bytes())
+    An id is such as "sums.total: result = 0.0 -> result = 1.0".
+    """
+    manifest = assignment.manifest
+    tree = ast.parse(reference_source(manifest, part))
+    given = cut_part(manifest, part, assignment.outline.checks).given
     seen: Counter[str] = Counter()
     for top in tree.body:
-        if not isinstance(top, ast.FunctionDef | ast.ClassDef):
+        if not isinstance(top, ast.FunctionDef | ast.ClassDef) or top.name in given:
             continue
-        own = [name for name in NAMES if part_of(name) == part]
-        names = [name for name in own if short(name) == top.name]
-        names = names or [
-            name for name in own if (part, top.name) in reference_uses().reached(name)
-        ]
-        for holder, key, statement in list(_places(top, top)):
-            old = holder[key]
-            before = _headline(statement, old)
-            for new in _changes(old):
-                holder[key] = new
-                label = (
-                    f"{part}.{top.name}: {before} -> "
-                    f"{_headline(new if statement is old else statement, new)}"
-                )
-                seen[label] += 1
-                label += f" (#{seen[label]})" * (seen[label] > 1)
-                yield Mutant(label, tuple(names), ast.unparse(ast.fix_missing_locations(tree)))
-            holder[key] = old
+        names = _names_that_test(assignment, part, top.name)
+        for change in _mutate(top) if names else []:
+            id = f"{part}.{top.name}: {change}"
+            seen[id] += 1
+            if seen[id] > 1:
+                id += f" (#{seen[id]})"
+            yield Variant(id, names, ast.unparse(ast.fix_missing_locations(tree)))
+
+
+def _names_that_test(assignment: Assignment, part: str, definition: str) -> tuple[str, ...]:
+    """Return a graded name itself or, for a helper, the part's names that rely on it."""
+    if f"{part}.{definition}" in assignment.names:
+        return (f"{part}.{definition}",)
+    uses = reference_uses(assignment)
+    own = [name for name in assignment.names if part_of(name) == part]
+    return tuple(name for name in own if (part, definition) in uses.reached(name))
+
+
+def _mutate(top: ast.AST) -> Iterator[str]:
+    """Make each change in place, yield it in words, and undo it."""
+    for holder, key, statement in list(_places(top, top)):
+        old = holder[key]
+        before = _headline(statement, old)
+        for new in _changes(old):
+            holder[key] = new
+            yield f"{before} -> {_headline(new if statement is old else statement, new)}"
+        holder[key] = old
 
 
 def _places(node: ast.AST, statement: ast.AST) -> Iterator[tuple[Any, Any, ast.AST]]:
@@ -108,9 +108,8 @@ def _changes(node: Any) -> Iterator[ast.AST]:
         yield ast.Constant(not node.value)
     elif isinstance(node, ast.Constant) and isinstance(node.value, int | float):
         yield ast.Constant(node.value + 1)
-        yield ast.Constant(
-            node.value - 1 if isinstance(node.value, int) or not node.value else node.value / 2
-        )
+        can_halve = isinstance(node.value, float) and node.value != 0
+        yield ast.Constant(node.value / 2 if can_halve else node.value - 1)
     if isinstance(node, ast.Call):
         field = "attr" if isinstance(node.func, ast.Attribute) else "id"
         if getattr(node.func, field, "") in OTHER_CALL:

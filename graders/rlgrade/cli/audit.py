@@ -1,20 +1,21 @@
-"""`rlgrade audit`: does the grader catch wrong code, name it, and spare right code?"""
+"""`rlgrade audit`: do the checks catch wrong code, name it, and spare right code?"""
 
 import dataclasses
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import click
 
-from rlgrade.spec.check import part_of
-from rlgrade.common.locations import REFERENCE, ROOT
-from rlgrade.cli.options import only_option
-from rlgrade.result.selection import choose
-from rlgrade.spec.settings import Settings
-from rlgrade.audit.measures import audit_catalogue, audit_mutants, audit_right, keys_of
-from rlgrade.result.grader import open_grader
+from rlgrade.audit.equivalents import load_equivalents
+from rlgrade.audit.keys import make_keys
+from rlgrade.audit.measures import Measure, audit_catalogue, audit_mutants, audit_right
+from rlgrade.cli.options import assignment_option, chosen_assignment, only_option
 from rlgrade.cli.staff_options import config_option
+from rlgrade.result.grader import open_grader
+from rlgrade.result.selection import choose
+from rlgrade.spec.check import parts_of
+from rlgrade.spec.settings import load_settings
 
 FULL, QUICK = (20, 200), (1, 2)  # Hidden seeds for wrong code, and for right code.
 
@@ -31,31 +32,56 @@ FULL, QUICK = (20, 200), (1, 2)  # Hidden seeds for wrong code, and for right co
     "solutions",
     multiple=True,
     type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="A right solution that you trust, in place of those in tests/solutions. May repeat.",
+    help="A right solution that you trust, in place of the assignment's solutions/. May repeat.",
 )
+@assignment_option
 @config_option
-def audit(quick: bool, only: Sequence[str], solutions: Sequence[Path], settings: Settings) -> None:
-    """Measure the grader on known mistakes, mutants and right solutions. Exits 1 on any miss."""
-    names = choose(only, settings)
-    settings = dataclasses.replace(settings, points=dict.fromkeys(map(part_of, names), 1))
-    folders = [REFERENCE, *(solutions or sorted(ROOT.glob("tests/solutions/*/")))]
-    wrong, right = (
-        [f"audit seed {n}" for n in range(count)] for count in (QUICK if quick else FULL)
-    )
-    missed = 0
+def audit(
+    quick: bool,
+    only: Sequence[str],
+    solutions: Sequence[Path],
+    assignment_folder: Path | None,
+    config: Path | None,
+) -> None:
+    """Measure the checks on known mistakes, mutants and right solutions. Exits 1 on any miss."""
+    assignment = chosen_assignment(assignment_folder)
+    manifest = assignment.manifest
+    settings = load_settings(manifest, config)
+    names = choose(only, assignment, settings)
+    parts = parts_of(names)
+    settings = dataclasses.replace(settings, points=dict.fromkeys(parts, 1))
+    equivalents = load_equivalents(manifest)
+    folders = [manifest.reference, *(solutions or _folders_in(manifest.solutions))]
+    for_wrong, for_right = map(_seeds, QUICK if quick else FULL)
 
-    def show(line: str, misses: list[str]) -> int:
+    with open_grader(assignment, settings, confined=False) as grader:
+        grader.warm_up()
+        harness = grader.harness()
+        keys = make_keys(harness, parts, for_wrong)
+        missed = _show(audit_catalogue(harness, names, keys))
+        missed += _show(audit_mutants(harness, names, keys, equivalents))
+        missed += _show([audit_right(harness, names, for_right, folders)])
+    click.echo({0: "No misses.", 1: "1 miss."}.get(missed, f"{missed} misses."))
+    sys.exit(1 if missed else 0)
+
+
+def _folders_in(folder: Path) -> list[Path]:
+    found = sorted(folder.glob("[!.]*"))
+    return [path for path in found if path.is_dir() and path.name != "__pycache__"]
+
+
+def _seeds(count: int) -> list[str]:
+    return [f"audit seed {number}" for number in range(count)]
+
+
+def _show(measures: Iterable[Measure]) -> int:
+    """Print each measure as soon as it is made, and return the number of misses."""
+    missed = 0
+    for line, misses, advice in measures:
         click.secho(line, fg="red" if misses else None)
         for miss in misses:
             click.echo(f"    MISS {miss}")
-        return len(misses)
-
-    with open_grader(settings, sandbox=False) as grader:
-        grader.warm_up()
-        harness = grader.harness()
-        keys = keys_of(harness, names, wrong)
-        for measures in (audit_catalogue, audit_mutants):
-            missed += sum(show(*measure) for measure in measures(harness, names, keys))
-        missed += show(*audit_right(harness, names, right, folders))
-    click.echo(f"{missed} misses." if missed else "No misses.")
-    sys.exit(1 if missed else 0)
+        if advice:
+            click.echo(f"\n{advice}")
+        missed += len(misses)
+    return missed
