@@ -9,7 +9,8 @@ import pytest
 from rlgrade.common.locations import PACKAGE
 from support import ROOT
 
-LAYERS = "common spec submission key probe judge result view author diff classroom audit build rl cli".split()
+LAYERS = """common spec submission key probe judge result view author diff classroom audit build rl
+cli""".split()
 SUBJECT = re.compile(
     r"(?<![a-z])(discount|theta|episode|mdp|reward|agent|rollout|tram|rover|sarsa|q_value|logits"
     r"|policy|policies|reinforce|estimator|envs|planning)s?(?![a-z])|[γθε]",
@@ -18,7 +19,9 @@ SUBJECT = re.compile(
 
 
 def name_of(path):
-    return ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__")
+    return ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(
+        ".__init__"
+    )
 
 
 MODULES = {
@@ -75,14 +78,18 @@ def test_no_module_imports_itself_by_way_of_others():
 
 @pytest.mark.parametrize("layer", [layer for layer in LAYERS if layer != "rl"])
 def test_the_engine_has_no_word_of_a_subject(layer):
-    files = [path for path in (PACKAGE / layer).rglob("*") if path.is_file() and path.suffix != ".pyc"]
+    files = [
+        path for path in (PACKAGE / layer).rglob("*") if path.is_file() and path.suffix != ".pyc"
+    ]
     texts = {path.name: path.read_text("utf-8").replace('"policy_gradients"', "") for path in files}
     assert {name: found[0] for name, text in texts.items() if (found := SUBJECT.search(text))} == {}
 
 
 def test_the_kit_has_no_word_of_the_bundled_assignment():
     own = re.compile(r"(?<![a-z])(tram|rover|custom_gradient|TabularAgent)(?![a-z])", re.IGNORECASE)
-    assert [path for path in (PACKAGE / "rl").rglob("*.py") if own.search(path.read_text("utf-8"))] == []
+    assert [
+        path for path in (PACKAGE / "rl").rglob("*.py") if own.search(path.read_text("utf-8"))
+    ] == []
 
 
 def test_the_example_uses_only_the_public_names_and_the_kit():

@@ -69,7 +69,7 @@ def test_a_helper_is_given_unless_only_the_solutions_need_it_and_it_is_private()
     assert "secret" not in found.stub
 
 
-def test_a_method_that_has_lost_its_markers_is_still_cut():
+def test_an_unmarked_method_among_marked_ones_is_reported_as_given():
     source = """
         class C:
             def marked(self):
@@ -78,12 +78,14 @@ def test_a_method_that_has_lost_its_markers_is_still_cut():
                 # END SOLUTION
 
             def unmarked(self):
-                return "secret"
+                return 2
     """
-    assert "secret" not in cut(source, "C").stub
+    assert cut(source, "C").given == ["C.unmarked"]
 
 
-@pytest.mark.parametrize("marker", ["### BEGIN SOLUTION", "# begin solution", "x = 1  # BEGIN SOLUTION"])
+@pytest.mark.parametrize(
+    "marker", ["### BEGIN SOLUTION", "# begin solution", "x = 1  # BEGIN SOLUTION"]
+)
 def test_a_marker_in_another_spelling_is_refused(marker):
     with pytest.raises(AuthorError, match="line 2: write just"):
         cut(f"def helper():\n    {marker}\n    return 1\n")

@@ -1,6 +1,7 @@
 """Drawing a check's cases, and answering them with the reference."""
 
 import copy
+import dataclasses
 import functools
 import hashlib
 import inspect
@@ -33,6 +34,7 @@ from rlgrade.spec.failure import Failure
 from rlgrade.spec.manifest import Manifest
 
 MAX_CASES = 2000  # Of one check. More than this is taken for a loop that never ends.
+REPEATED_CASES = 3  # The smallest are answered twice, to see that the reference repeats itself.
 
 
 def make_cases(recipe: Recipe, manifest: Manifest, seed: str) -> list[Case]:
@@ -60,7 +62,31 @@ def make_cases(recipe: Recipe, manifest: Manifest, seed: str) -> list[Case]:
         raise AuthorError(
             f"{check.id}: it has no cases. Its function must yield dicts of arguments."
         )
-    return sorted(cases, key=lambda case: len(case.blob))
+    cases.sort(key=lambda case: len(case.blob))
+    if not seed:
+        with recipe.part.key_context():
+            _try_again(check, manifest, cases)
+    return cases
+
+
+def _try_again(check: Check, manifest: Manifest, cases: list[Case]) -> None:
+    """Find the slips that comparing the reference with its own stored answers cannot show."""
+    folder = reference_folder(manifest)
+
+    def ask(case: Case, /, **changes: Any) -> Answer:
+        return folder.ask(check.probe, check.name, case.blob, changes)[0]
+
+    for case in cases if check.probe.is_random else cases[:REPEATED_CASES]:
+        # Without the draws that it would match, a random function takes the whole frequency test.
+        judged = dataclasses.replace(case, answer={"draws": []}) if check.probe.is_random else case
+        if isinstance(failure := verdict(check, judged, functools.partial(ask, case)), Failure):
+            why = "" if check.probe.is_random else ", by giving two different answers to one case"
+            raise _fails_its_own_check(check, case, failure, why)
+
+
+def _fails_its_own_check(check: Check, case: Case, failure: Failure, why: str = "") -> AuthorError:
+    details = describe(check, case, None, failure)
+    return AuthorError(f"{check.id}: the reference fails its own check{why}.\n\n{details}")
 
 
 def make_case(recipe: Recipe, manifest: Manifest, drawn: Args) -> Case:
@@ -88,8 +114,7 @@ def make_case(recipe: Recipe, manifest: Manifest, drawn: Args) -> Case:
         return folder.ask(check.probe, check.name, blob, changes)[0] if changes else answer
 
     if isinstance(failure := verdict(check, case, ask), Failure):
-        details = describe(check, case, None, failure)
-        raise AuthorError(f"{check.id}: the reference fails its own check.\n\n{details}")
+        raise _fails_its_own_check(check, case, failure)
     return case
 
 

@@ -15,7 +15,7 @@ Definition = ast.FunctionDef | ast.ClassDef
 class Cut(NamedTuple):
     stub: str
     blocks: list[list[str]]  # The lines of each piece that was cut out.
-    given: list[str]  # The functions and classes that students get as they are.
+    given: list[str]  # The functions, classes and methods that students get as they are.
 
 
 class Span(NamedTuple):
@@ -28,17 +28,18 @@ class Span(NamedTuple):
 
 def cut_solutions(source: str, file: str, graded: Collection[str]) -> Cut:
     """Cut out what is marked, the body of an unmarked `graded` name, and its private helpers."""
-    lines, spans = source.split("\n"), _marked(source, file)
-    definitions = [node for node in ast.parse(source).body if isinstance(node, Definition)]
-    unmarked = [node for node in definitions if not _is_marked(node, spans)]
-    for node in unmarked:
-        if node.name in graded:
-            spans += _bodies(node, lines)
+    lines, marked = source.split("\n"), _marked(source, file)
+    definitions = _definitions_in(ast.parse(source))
+    unmarked = [node for node in definitions if not _is_marked(node, marked)]
+    spans = marked + [
+        span for node in unmarked if node.name in graded for span in _bodies(node, lines)
+    ]
     helpers = [node for node in unmarked if node.name not in graded]
     private = [node for node in helpers if node.name.startswith("_")]
     # A private helper stays only if the stubs, or a helper that stays, mention it.
     while True:
-        stub = _without(lines, spans + [_whole(node) for node in private])
+        cuts = sorted(spans + [_whole(node, lines) for node in private])
+        stub = _without(lines, cuts)
         mentioned = {
             node.id for node in ast.walk(_parsed(stub, file)) if isinstance(node, ast.Name)
         }
@@ -47,9 +48,20 @@ def cut_solutions(source: str, file: str, graded: Collection[str]) -> Cut:
         private = [node for node in private if node.name not in mentioned]
     blocks = [
         [line for line in lines[span.first - 1 : span.last] if line.strip() not in (BEGIN, END)]
-        for span in sorted(spans + [_whole(node) for node in private])
+        for span in cuts
     ]
-    return Cut(stub, blocks, [node.name for node in helpers if node not in private])
+    given_methods = [
+        f"{node.name}.{method.name}"
+        for node in definitions
+        if isinstance(node, ast.ClassDef) and node not in unmarked
+        for method in _definitions_in(node)
+        if not _is_marked(method, marked)
+    ]
+    return Cut(stub, blocks, [node.name for node in helpers if node not in private] + given_methods)
+
+
+def _definitions_in(node: ast.Module | ast.ClassDef) -> list[Definition]:
+    return [each for each in node.body if isinstance(each, Definition)]
 
 
 def _marked(source: str, file: str) -> list[Span]:
@@ -72,30 +84,50 @@ def _marked(source: str, file: str) -> list[Span]:
 
 
 def _is_marked(node: Definition, spans: list[Span]) -> bool:
-    whole = _whole(node)
-    return any(span.first <= whole.last and whole.first <= span.last for span in spans)
+    return any(span.first <= (node.end_lineno or 0) and node.lineno <= span.last for span in spans)
 
 
-def _whole(node: Definition) -> Span:
-    first = min(each.lineno for each in [node, *node.decorator_list])
-    return Span(first, node.end_lineno or first, [])
+def _whole(node: Definition, lines: list[str]) -> Span:
+    """Find a definition, with the comments that stand right above it."""
+    first = _first_line(node)
+    while first > 1 and lines[first - 2].startswith("#") and lines[first - 2].strip() != END:
+        first -= 1
+    return Span(first, _last_line(node, lines), [])
 
 
 def _bodies(node: Definition, lines: list[str]) -> list[Span]:
     """Find all that follows a function's docstring, or that of each of a class's methods."""
     if isinstance(node, ast.ClassDef):
-        methods = [each for each in node.body if isinstance(each, Definition)]
-        return [span for method in methods for span in _bodies(method, lines)]
-    body = node.body[1:] if ast.get_docstring(node) is not None else node.body
+        return [span for method in _definitions_in(node) for span in _bodies(method, lines)]
+    has_docstring = ast.get_docstring(node) is not None
+    body = node.body[1:] if has_docstring else node.body
     if not body:
         return []
-    first = _whole(body[0]).first if isinstance(body[0], Definition) else body[0].lineno
+    first = _first_line(body[0])
     before = lines[body[0].lineno - 1].encode()[: body[0].col_offset].decode()
-    # Comments above the first statement belong to the solution.
-    earliest = (node.body[0].end_lineno or 0) if body is not node.body else node.lineno
-    while not before.strip() and first - 1 > earliest and lines[first - 2].strip()[:1] in ("", "#"):
+    heading_end = (node.body[0].end_lineno or 0) if has_docstring else node.lineno
+    while before.isspace() and first - 1 > heading_end and _is_not_code(lines[first - 2]):
         first -= 1
-    return [Span(first, node.end_lineno or first, [before + STUB])]
+    return [Span(first, _last_line(node, lines), [before + STUB])]
+
+
+def _first_line(statement: ast.stmt) -> int:
+    return min(each.lineno for each in [statement, *getattr(statement, "decorator_list", [])])
+
+
+def _last_line(node: Definition, lines: list[str]) -> int:
+    """Find the end of a definition, with the indented comments that follow its last statement."""
+    last = node.end_lineno or node.lineno
+    for number, line in enumerate(lines[last:], last + 1):
+        if line.strip():
+            if not _is_not_code(line) or line.index("#") <= node.col_offset:
+                break
+            last = number
+    return last
+
+
+def _is_not_code(line: str) -> bool:
+    return line.strip()[:1] in ("", "#")
 
 
 def _without(lines: list[str], spans: list[Span]) -> str:
