@@ -11,7 +11,7 @@ SIZED = (list, tuple, str, dict, set, np.ndarray)
 
 
 def automatic_traits(args: Args) -> Iterator[Trait]:
-    for name, value in args.items():
+    for name, value in _without_tensors(args).items():
         for text, advice in _observations(value):
             yield Trait(f"`{name}` {text}", advice)
 
@@ -48,7 +48,7 @@ def _observations_of_items(value: Any) -> Iterator[tuple[str, str]]:
 
 def automatic_factors(args: Args) -> dict[str, float]:
     factors: dict[str, float] = {}
-    for name, value in args.items():
+    for name, value in _without_tensors(args).items():
         if type(value) in (int, float) and abs(value) < 1e100:
             factors[f"has one factor `{name}` too many"] = value
             if value:
@@ -63,3 +63,10 @@ def _is_sized(value: Any) -> bool:
     return (
         isinstance(value, SIZED) and getattr(value, "ndim", 1) > 0 and not hasattr(value, "_fields")
     )
+
+
+def _without_tensors(args: Args) -> Args:
+    return {
+        name: value.detach().numpy() if hasattr(value, "detach") else value
+        for name, value in args.items()
+    }

@@ -57,7 +57,7 @@ def _made(mistake: Mistake, manifest: Manifest) -> Iterator[None]:
         exec(compile(source, right.__file__, "exec"), vars(wrong))
     sys.modules[mistake.part] = wrong
     try:
-        with slips.within_time(f"The mistake {mistake.id}"):
+        with slips.within_time(f"The mistake {mistake.id}, which may loop for ever,"):
             yield
     finally:
         sys.modules[mistake.part] = right

@@ -169,10 +169,16 @@ def _array_pieces(value: Any, imports: Imports) -> Pieces:
     option = "" if is_implied else f", dtype={library}.{dtype}"
     if 0 in value.shape:
         return f"{library}.zeros({tuple(value.shape)}{option})", [], ""
+    # By way of its text, a float32 is written as 0.6 and not as 0.6000000238418579.
+    items = (
+        np.array(value.tolist(), "float32").astype(str).astype(float)
+        if dtype == "float32"
+        else value
+    )
     if not value.shape:
         is_scalar = isinstance(value, np.number)
-        return f"np.{dtype}(" if is_scalar else f"{maker}(", [("", value.item())], ")"
-    return f"{maker}([", [("", item) for item in value.tolist()], f"]{option})"
+        return f"np.{dtype}(" if is_scalar else f"{maker}(", [("", items.item())], ")"
+    return f"{maker}([", [("", item) for item in items.tolist()], f"]{option})"
 
 
 def _seed_of(rng: Any) -> int:
