@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from rlgrade.author.part import AsIf as AsIf
     from rlgrade.author.part import Part as Part
     from rlgrade.author.reference import ref as ref
+    from rlgrade.diff.mismatch import Mismatch as Mismatch
     from rlgrade.judge.compare import agree as agree
     from rlgrade.key.draw import Draw as Draw
     from rlgrade.key.opening import stored as stored
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "author.part": ["TRUTH", "AsIf", "Part"],
     "author.reference": ["ref"],
+    "diff.mismatch": ["Mismatch"],
     "judge.compare": ["agree"],
     "key.draw": ["Draw"],
     "key.opening": ["stored"],

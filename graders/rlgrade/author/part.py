@@ -14,6 +14,8 @@ from rlgrade.judge.frequencies import frequencies
 from rlgrade.key.draw import Draw
 from rlgrade.spec import tables
 from rlgrade.spec.check import Args, Check, Code, Kind, Probe, Trait
+from rlgrade.spec.manifest import FILE_NAME
+from rlgrade.spec.mount import IMPORT_NAME
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -171,7 +173,7 @@ class Part:
             )
             fields: dict[str, Any] = _fields_of(Check, options) | {"topic": ""}
             fields |= {
-                key: _named(key, fields[key])
+                key: _outside_checks(key, fields[key])
                 for key in ("view", "shrink")
                 if callable(fields.get(key))
             }
@@ -180,6 +182,8 @@ class Part:
         except ValueError as error:
             raise ValueError(f"{self.name}.{name}: {error}") from None
         named = (*wrt, *own_options.get("may_change", ()), *own_options.get("changes", ()))
+        if "shrink" in own_options and not isinstance(check.shrink, Code):
+            named += check.shrink
 
         def add(cases: Cases) -> Cases:
             topic = options.get("topic") or self._free_topic(check, cases)
@@ -206,6 +210,8 @@ def _check_options(name: str, claim: str, options: dict[str, Any]) -> None:
     tables.require_number("tolerance", options.get("tolerance", 0), 0, 1)
     for key in ("forbid", "may_change", "changes"):
         tables.require_texts(key, options.get(key, []))
+    if "view" in options and not callable(options["view"]):
+        raise ValueError("view= takes a function.")
     if not callable(options.get("shrink")):
         tables.require_texts("shrink", options.get("shrink", []))
 
@@ -223,6 +229,17 @@ def _named(role: str, function: Function) -> Code:
     if not (inspect.isfunction(function) and function.__qualname__.isidentifier()):
         raise ValueError(f"{role}= takes no lambda or partial, only a `def` at a file's top level.")
     return Code.of(function)
+
+
+def _outside_checks(role: str, function: Function) -> Code:
+    """Name a function that `diff` runs in the grader's own process."""
+    code = _named(role, function)
+    if code.module.startswith(f"{IMPORT_NAME}.checks."):
+        raise ValueError(
+            f"its {role} runs in the grader, which never imports checks/. Define it in views.py,"
+            f" beside {FILE_NAME}, and write `from ..views import {code.name}`."
+        )
+    return code
 
 
 def _shipped(role: str, function: Function | None) -> Code | None:

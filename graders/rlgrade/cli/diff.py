@@ -5,11 +5,11 @@ from pathlib import Path
 
 import click
 
-from rlgrade.common import outputs
-from rlgrade.cli.options import only_option
-from rlgrade.spec.settings import Settings
-from rlgrade.result.grader import open_grader
+from rlgrade.cli.options import assignment_option, chosen_assignment, only_option
 from rlgrade.cli.staff_options import config_option, sandbox_option
+from rlgrade.common import outputs
+from rlgrade.result.grader import open_grader
+from rlgrade.spec.settings import load_settings
 from rlgrade.submission.reading import read_submission
 
 
@@ -22,16 +22,24 @@ from rlgrade.submission.reading import read_submission
     type=click.Path(dir_okay=False, path_type=Path),
     help="Also write the same as one self-contained page, with heat maps.",
 )
+@assignment_option
 @config_option
 @sandbox_option
 def diff(
-    path: Path, only: Sequence[str], page: Path | None, settings: Settings, sandbox: bool
+    path: Path,
+    only: Sequence[str],
+    page: Path | None,
+    assignment_folder: Path | None,
+    config: Path | None,
+    confined: bool,
 ) -> None:
     """Show where a folder or a zip leaves the reference. Exits 0 whatever it finds."""
     if page:
         outputs.check_output(page, _is_own_page)
-    with open_grader(settings, sandbox) as grader:
-        grading, names = grader.run(read_submission(path), only)
+    assignment = chosen_assignment(assignment_folder, graded=path)
+    settings = load_settings(assignment.manifest, config)
+    with open_grader(assignment, settings, confined) as grader:
+        grading, names = grader.run(read_submission(path, assignment), only)
         # Imported late, so that the workers' libraries start loading first.
         from rlgrade.diff.survey import survey
         from rlgrade.diff.terminal import as_text

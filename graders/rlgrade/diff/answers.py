@@ -1,61 +1,94 @@
-"""Any two answers side by side. This needs to know nothing about the name."""
+"""Any two plain answers side by side."""
 
-from typing import Any
+import os
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
-from rlgrade.spec.check import Answer
-from rlgrade.spec.failure import Failure
-from rlgrade.judge.compare import agree, array
+import numpy as np
+
 from rlgrade.diff.arrays import grids, window
-from rlgrade.diff.model import Block, Quote, Row, Table, Text
+from rlgrade.diff.model import Block, Row, Table
+from rlgrade.judge.compare import NOTHING, agree, array
 from rlgrade.result.values import text
+from rlgrade.spec.answers import Opaque
+from rlgrade.spec.check import Answer
 
 MAX_ARRAYS, MAX_ROWS = 2, 10
+SHORT = 40  # Characters. Longer values that differ are taken apart.
+MISSING = Opaque(NOTHING)
 
 
-def side_by_side(got: Answer, expected: Answer, first: str) -> list[Block]:
-    """Show the arrays that differ and a table of the rest. `first` is the label that failed."""
+class Pair(NamedTuple):
+    """One value, or one piece of it, as the student has it and as the reference does."""
+
+    label: str
+    got: Any
+    expected: Any
+    differs: bool
+    quotes_text: bool  # Quotes tell "1" from 1, but a probe's own words need none.
+
+    @property
+    def is_two_arrays(self) -> bool:
+        return is_array(self.got) and is_array(self.expected)
+
+
+def side_by_side(
+    got: Answer, expected: Answer, tolerance: float, failed: str | None = None
+) -> list[Block]:
+    """Show the arrays that differ, and a table of the rest. The `failed` label counts as wrong."""
+    pairs: list[Pair] = []
+    for label, right in expected.items():
+        given = got.get(label, MISSING)
+        differs = label == failed or not agree(given, right, tolerance)
+        quotes_text = not label or isinstance(given, str) != isinstance(right, str)
+        pairs += _pieces(Pair(label or "Answer", given, right, differs, quotes_text), tolerance)
+    rest = [pair for pair in pairs if not pair.is_two_arrays]
+    arrays = [pair for pair in pairs if pair.is_two_arrays and pair.differs]
     blocks: list[Block] = []
-    rows = []
-    for label, value in expected.items():
-        found = got.get(label, "nothing")
-        differs = label == first or not agree(found, value)
-        ours, theirs = array(found), array(value)
-        if ours is not None and theirs is not None and _has_rows(ours) and _has_rows(theirs):
-            if differs and len(blocks) < MAX_ARRAYS:
-                blocks.append(grids(label or "Answer", {"Student": ours, "Reference": theirs}))
-        else:
-            rows.append(Row([label or "Answer", _line(found), _line(value)], differs))
-    if wrong := [place for place, row in enumerate(rows) if row.differs]:
-        shown = [rows[place] for place in window(len(rows), wrong[0], MAX_ROWS)]
-        blocks.insert(0, Table(["", "Student", "Reference"], shown))
+    if wrong := [place for place, pair in enumerate(rest) if pair.differs]:
+        rows = [_row(rest[place]) for place in window(len(rest), wrong[0], MAX_ROWS)]
+        blocks.append(Table(["", "Student", "Reference"], rows))
+    for pair in arrays[:MAX_ARRAYS]:
+        blocks.append(grids(pair.label, pair.got, pair.expected, tolerance))
     return blocks
 
 
-def frequency_table(miss: Failure) -> Table:
-    """Set the student's frequencies beside the exact chances, the largest gaps first."""
-    got, chances = miss.got, miss.expected
-    events = sorted({*chances, *got}, key=lambda e: (-abs(got.get(e, 0) - chances.get(e, 0)), e))
-    rows = [
-        Row([text(e), f"{got.get(e, 0):.3f}", f"{chances.get(e, 0):.3f}"], e == miss.label)
-        for e in list(dict.fromkeys([miss.label, *events]))[:MAX_ROWS]
-    ]
-    return Table(["Event", "Student's frequency", "Exact chance"], rows)
+def is_array(value: Any) -> bool:
+    """Say whether a value is a list of numbers, or of equally long lists of them."""
+    if not isinstance(value, list) or array(value) is None:
+        return False
+    return np.size(value) > 0 and np.asarray(value).dtype.kind != "b"
 
 
-def what_happened(miss: Failure) -> list[Block]:
-    """Give a miss's message, its traceback and its prints."""
-    blocks: list[Block] = [Text(miss.message)] if miss.message else []
-    if miss.error or miss.trace:
-        title = "The student's code raised" if miss.error else "It was here"
-        blocks.append(Quote(title, f"{miss.trace}\n{miss.error}".strip()))
-    if miss.printed:
-        blocks.append(Quote("It printed", miss.printed))
-    return blocks
+def _pieces(pair: Pair, tolerance: float) -> Iterator[Pair]:
+    """Take two long values apart, as far as they differ and are of one type."""
+    label, got, expected = pair.label, pair.got, pair.expected
+    is_long = max(len(text(got)), len(text(expected))) > SHORT
+    can_split = type(got) is type(expected) and is_long and not pair.is_two_arrays
+    if not can_split or agree(got, expected, tolerance):
+        yield pair
+    elif isinstance(expected, set):
+        yield Pair(f"{label}: not in both", got - expected, expected - got, True, True)
+        yield Pair(f"{label}: members", len(got), len(expected), len(got) != len(expected), True)
+    elif isinstance(expected, str):
+        start = max(0, len(os.path.commonprefix([got, expected])) - SHORT // 2)
+        where = f"{label}[{start}:{start + SHORT}]"
+        yield Pair(where, got[start : start + SHORT], expected[start : start + SHORT], True, True)
+    elif isinstance(expected, list | dict):
+        if isinstance(expected, list):
+            got, expected = dict(enumerate(got)), dict(enumerate(expected))
+        for key in expected | got:
+            given, right = got.get(key, MISSING), expected.get(key, MISSING)
+            differs = key not in got or key not in expected or not agree(given, right, tolerance)
+            yield from _pieces(Pair(f"{label}[{key!r}]", given, right, differs, True), tolerance)
+    else:
+        yield pair
 
 
-def _has_rows(values: Any) -> bool:
-    return bool(values.ndim and values.size)
+def _row(pair: Pair) -> Row:
+    cells = [_line(value, pair.quotes_text) for value in (pair.got, pair.expected)]
+    return Row([pair.label, *cells], pair.differs)
 
 
-def _line(value: Any) -> str:
-    return " ".join(text(value).split())
+def _line(value: Any, quotes_text: bool) -> str:
+    return " ".join(line.strip() for line in text(value, quotes_text).split("\n"))

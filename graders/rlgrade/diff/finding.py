@@ -2,60 +2,63 @@
 
 import numpy as np
 
+from rlgrade.diff.listing import beside_reference
+from rlgrade.diff.mismatch import Mismatch, view_of
+from rlgrade.diff.model import Block, Cause, Code, Finding, Quote, Text
+from rlgrade.diff.rerunner import Rerunner
+from rlgrade.diff.smallest import FailingCase, failing_alone, failing_cases, smallest
+from rlgrade.diff.snippets import input_code, reproduction
 from rlgrade.result.diagnosis.errors import explain_error
 from rlgrade.result.grading import Grading
 from rlgrade.result.results import Result
-from rlgrade.diff.answers import frequency_table, side_by_side, what_happened
-from rlgrade.diff.gradients import gradient_blocks, is_estimator, moment_blocks
-from rlgrade.diff.rerunner import Rerunner
-from rlgrade.diff.listing import beside_reference
-from rlgrade.diff.model import Block, Cause, Code, Finding, Text
-from rlgrade.diff.smallest import FailingCase, failing_alone, failures_of, smallest
-from rlgrade.diff.snippets import input_code, reproduction
-from rlgrade.diff.steps import step_blocks
 from rlgrade.result.values import text
+from rlgrade.spec.failure import Failure
 
 UNKNOWN = "not known. No catalogued mistake or simple pattern fits these answers."
 NOT_AGAIN = "It passed when the hidden cases were run again, so it depends on chance or on history."
 NOT_ALONE = "This call fails only after the check's earlier cases, so by itself it passes."
 
 
-def finding(grading: Grading, result: Result, written: Grading) -> Finding:
-    """Explain a failed check. `written` is `grading` before any code was lent to it."""
-    name = result.name
-    trial = next(trial for trial in grading.trials[name] if trial.check.id == result.check)
-    if trial.miss and trial.miss.kind in ("no import", "absent"):
-        cause = result.cause
-        blocks = what_happened(trial.miss) + ([Cause(cause)] if cause else [])
-        if trial.miss.kind == "absent":
+def finding(rerunner: Rerunner, result: Result, written: Grading) -> Finding:
+    """Explain a failed check. `written` is the grading before any code was lent to it."""
+    grading, name = rerunner.grading, result.name
+    run = next(run for run in grading.runs[name] if run.check.id == result.check)
+    if run.failure and run.failure.kind in ("no import", "absent"):
+        blocks = _what_happened(run.failure) + ([Cause(result.cause)] if result.cause else [])
+        if run.failure.kind == "absent":
             return Finding(name, "is missing", blocks)
-        return Finding(f"{trial.check.part}.py", "cannot be imported", blocks)
-    listing = beside_reference(written.submission.files, written.uses, name)
-    failures = failures_of(grading, trial)
-    if not failures:
+        return Finding(f"{run.check.part}.py", "cannot be imported", blocks)
+    listing = beside_reference(written, name)
+    cases = failing_cases(grading, run)
+    if not cases:
         return Finding(name, result.claim, [Text(NOT_AGAIN), listing], hidden=True)
-    with Rerunner(grading, trial.check.part) as rerunner, np.errstate(all="ignore"):
-        alone = failing_alone(rerunner, failures) if trial.passes_alone else failures
-        failing = smallest(rerunner, alone) if alone else failures[0]
-        blocks = [input_code(failing), *_comparison(rerunner, grading, failing)]
+    with np.errstate(all="ignore"):
+        alone = failing_alone(rerunner, cases) if run.passes_alone else cases
+        failing = smallest(rerunner, alone) if alone else cases[0]
+        blocks = [input_code(failing), *_what_happened(failing.failure)]
+        blocks += _comparison(rerunner, failing)
     if not alone:
         blocks.append(Text(NOT_ALONE))
-    blocks += [Cause(result.cause or explain_error(failing.miss) or UNKNOWN), listing]
-    return Finding(name, result.claim, [*blocks, reproduction(failing)], hidden=not trial.miss)
+    cause = result.cause or explain_error(failing.failure, run.check) or UNKNOWN
+    blocks += [Cause(cause), listing, reproduction(failing, grading.assignment.manifest)]
+    return Finding(name, result.claim, blocks, hidden=not run.failure)
 
 
-def _comparison(rerunner: Rerunner, grading: Grading, failing: FailingCase) -> list[Block]:
-    miss, answer = failing.miss, failing.case.answer
-    blocks = what_happened(miss)
-    if miss.kind == "chance":
-        return [*blocks, frequency_table(miss)]
-    if miss.kind != "value":
-        return (
-            blocks + [Code("The reference returns", text(answer[""]))] if "" in answer else blocks
-        )
-    blocks += (
-        step_blocks(rerunner, failing)
-        or gradient_blocks(rerunner, failing)
-        or side_by_side(miss.got, miss.expected, miss.label)
-    )
-    return blocks + (moment_blocks(rerunner, grading, failing) if is_estimator(failing.case) else [])
+def _what_happened(failure: Failure) -> list[Block]:
+    """Give a failure's message, its traceback and its prints."""
+    blocks: list[Block] = [Text(failure.message)] if failure.message else []
+    if failure.error or failure.trace:
+        title = "The student's code raised" if failure.error else "It was here"
+        blocks.append(Quote(title, f"{failure.trace}\n{failure.error}".strip()))
+    if failure.printed:
+        blocks.append(Quote("It printed", failure.printed))
+    return blocks
+
+
+def _comparison(rerunner: Rerunner, failing: FailingCase) -> list[Block]:
+    if failing.failure.kind in ("value", "chance"):
+        return view_of(Mismatch(rerunner, failing))
+    answer = failing.case.answer
+    if "" not in answer:
+        return []
+    return [Code("The reference returns", text(answer[""], quotes_text=True))]

@@ -1,110 +1,75 @@
-"""Gradients beside finite differences, and the exact bias and variance of estimators."""
+"""Gradients beside finite differences."""
+
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
-from rlgrade.spec.check import Case
-from rlgrade.spec.failure import Failure
-from rlgrade.checks import CHECKS
-from rlgrade.checks.estimators import exact_mean
-from rlgrade.checks.reinforce import loss_and_gradient
-from rlgrade.checks.variance import estimates
-from rlgrade.result.grading import Grading
-from rlgrade.judge.compare import agree, array
-from rlgrade.diff import oracle
-from rlgrade.diff.answers import side_by_side
-from rlgrade.diff.arrays import direction, grids, number
+from rlgrade.diff import reference_jobs
+from rlgrade.diff.answers import is_array, side_by_side
+from rlgrade.diff.arrays import NOISE, differing, grids, number
+from rlgrade.diff.model import Block, Text
 from rlgrade.diff.rerunner import Rerunner
-from rlgrade.diff.model import Block, Row, Table, Text
 from rlgrade.diff.smallest import FailingCase
+from rlgrade.probe.autograd import gradient_label
 
-MAX_DIFFERENCED = 100  # Logits. Each takes two calls of the loss.
-PER_EPISODE = ("episode", "episodes", "chances")
+MAX_DIFFERENCED = 100  # Entries of one argument. Each takes two calls of the reference.
+HELD_CONSTANT = (
+    "The reference's gradient is not the slope of its value, as happens at a kink or where"
+    " something is detached. Go by the reference's."
+)
 
 
-def is_estimator(case: Case) -> bool:
-    keys = case.args.keys()
-    return keys >= {"theta", "discount"} and bool(keys & set(PER_EPISODE))
-
-
-def gradient_blocks(rerunner: Rerunner, failing: FailingCase) -> list[Block]:
-    """Compare the gradients, if the answer has one."""
-    check, case, got = failing.check, failing.case, failing.miss.got
-    label, differences = "", None
-    if check.probe is loss_and_gradient:
-        label = "gradient"
-        if case.args["logits"].size <= MAX_DIFFERENCED:
-            differences = rerunner.reference(oracle.loss_differences, check.name, case.args)
-    elif check.probe is exact_mean:
-        label, differences = "exact mean", case.truth["exact mean"]
-    elif check.topic == "gradient" and isinstance(case.truth, dict):
-        differences = case.truth.get("")
-    elif not is_estimator(case):
-        return []
-    ours, theirs = array(got.get(label)), array(case.answer.get(label))
-    if ours is None or theirs is None or not (ours.ndim and ours.size and theirs.ndim):
-        return []
-    arrays = {"Student": ours, "Reference": theirs}
-    if differences is not None:
-        arrays["Finite differences"] = np.array(differences)
-    title = label.capitalize() or "Gradient"
-    if theirs.ndim == 2 and ("theta" in case.args or "logits" in case.args):
-        title += f" ({'states' if 'theta' in case.args else 'steps'} down, actions across)"
-    rest = {key: value for key, value in case.answer.items() if key != label}
-    return [
-        *side_by_side(got, rest, failing.miss.label),
-        grids(title, arrays),
-        *direction(ours, theirs),
+def gradient_view(rerunner: Rerunner, failing: FailingCase, axes: str = "") -> list[Block]:
+    """Compare each gradient with the reference's. `axes` says what its rows and columns are."""
+    case, got = failing.case, failing.failure.got
+    # The argument that each label is the gradient with respect to, if autograd took it.
+    arguments: dict[str, str] = {
+        gradient_label(name): name for name in failing.check.probe.autograd
+    }
+    labels = [
+        label
+        for label in arguments or [""]
+        if is_array(got.get(label)) and is_array(case.answer.get(label))
     ]
-
-
-def moment_blocks(rerunner: Rerunner, grading: Grading, failing: FailingCase) -> list[Block]:
-    """Run both estimators on every episode of a small MDP, for their exact moments."""
-    listed = _listed_mdp(grading, failing)
-    theta, chances = listed.args["theta"], np.array(listed.args["chances"])
-    given = {key: value for key, value in failing.case.args.items() if key not in PER_EPISODE}
-    args = {key: listed.args.get(key, value) for key, value in given.items()}
-    try:
-        case = rerunner.case(failing.check, args | {"episodes": listed.args["episodes"]}, estimates)
-        ours = array(rerunner.ask(failing.check, case, estimates).get("estimates"))
-    except Failure:
-        return [Text("No exact bias or variance: on a small MDP, the estimator gave no answer.")]
-    theirs, exact = np.array(case.answer["estimates"]), np.array(listed.truth["exact mean"])
-    if ours is None or ours.shape != theirs.shape:
-        return []
-    means, biases, variances = [], [], []
-    for found in (ours, theirs):
-        means.append(np.tensordot(chances, found, 1))
-        biases.append(float(np.linalg.norm(means[-1] - exact)))
-        variances.append(float(chances @ np.sum((found - means[-1]) ** 2, axis=(1, 2))))
-    rows = [
-        Row([label, *map(number, pair)], not agree(pair[0], pair[1]))
-        for label, pair in [("Exact bias (length)", biases), ("Exact total variance", variances)]
-    ]
-    blocks: list[Block] = [
-        Text(
-            f"Over all {len(chances)} episodes of a {theta.shape[0]} × {theta.shape[1]} MDP "
-            f"(states × actions) with γ = {args['discount']:g}, each weighted by its chance:"
-        ),
-        Table(["", "Student", "Reference"], rows),
-    ]
-    if listed is not failing.case:  # Otherwise the means are the answers, which are shown.
-        arrays = {"Student": means[0], "Reference": means[1], "Finite differences of J": exact}
-        blocks += [grids("Exact mean (states down, actions across)", arrays), *direction(*means)]
+    rest = {
+        label: value for label, value in failing.failure.expected.items() if label not in labels
+    }
+    blocks = side_by_side(got, rest, case.tolerance, failing.failure.label)
+    for label in labels:
+        right = np.array(case.answer[label], float)
+        if not arguments:
+            slopes = case.truth[label]
+        elif right.size <= MAX_DIFFERENCED:
+            job = reference_jobs.value_differences
+            slopes = rerunner.reference.run(job, failing.check, case.args, arguments[label])
+        else:
+            slopes = None
+        title = label[:1].upper() + label[1:] or "Gradient"
+        title += f" ({axes})" if axes and right.ndim == 2 else ""
+        more = {} if slopes is None else {"Finite differences": slopes}
+        blocks += compared_gradients(title, got[label], right, case.tolerance, more)
+        if slopes is not None and differing(np.array(slopes), right, case.tolerance).any():
+            blocks.append(Text(HELD_CONSTANT))
     return blocks
 
 
-def _listed_mdp(grading: Grading, failing: FailingCase) -> Case:
-    """Choose a case that lists an MDP's episodes: one that shows the bias, if there is one."""
-    if failing.check.probe is exact_mean:
-        return failing.case
-    key = grading.harness.key
-    for trial in grading.trials[failing.check.name]:
-        if trial.check.probe is exact_mean and trial.miss and trial.miss.kind == "value":
-            return key.cases(trial.check)[trial.misses.index(trial.miss)]
-    return max(
-        (case for check in CHECKS if check.probe is exact_mean for case in key.cases(check)),
-        key=lambda case: (
-            len(case.args.keys() & failing.case.args.keys() - set(PER_EPISODE)),
-            0 < case.args["discount"] < 1 and max(map(len, case.args["episodes"])) > 1,
-        ),
-    )
+def compared_gradients(
+    title: str, got: Any, expected: Any, tolerance: float, more: Mapping[str, Any] | None = None
+) -> list[Block]:
+    """Show two gradients, and any more, with the cosine and the ratio of lengths of the two."""
+    ours, theirs = np.array(got, float), np.array(expected, float)
+    return [grids(title, ours, theirs, tolerance, more), *_direction(ours, theirs)]
+
+
+def _direction(got: np.ndarray, expected: np.ndarray) -> list[Text]:
+    if got.shape != expected.shape or not np.all(np.abs(got) < 1e100):
+        return []
+    ours, theirs = float(np.linalg.norm(got)), float(np.linalg.norm(expected))
+    if min(ours, theirs) < NOISE:
+        lengths = f"the student's is {number(ours)}, the reference's {number(theirs)}"
+        return [Text(f"No cosine, as a length is 0: {lengths}.")]
+    cosine = np.vdot(got, expected) / (ours * theirs)
+    return [
+        Text(f"Cosine {cosine:.4f}; ratio of lengths {ours / theirs:.4g} (student / reference).")
+    ]

@@ -4,11 +4,10 @@ import ast
 import difflib
 import itertools
 
-from rlgrade.spec.check import part_of, short
-from rlgrade.checks import NAMES
-from rlgrade.result.selection import reference_files
 from rlgrade.diff.model import Line, Listing
+from rlgrade.result.grading import Grading
 from rlgrade.result.patching import reference_uses
+from rlgrade.spec.check import part_of, short
 from rlgrade.submission.uses import Uses, defined
 
 CONTEXT = 5  # Equal lines that are kept on each side of a difference.
@@ -17,35 +16,42 @@ MARKERS = ("# BEGIN SOLUTION", "# END SOLUTION")
 DOCUMENTED = ast.FunctionDef | ast.ClassDef
 
 
-def beside_reference(files: dict[str, bytes], uses: Uses, name: str) -> Listing:
+def beside_reference(grading: Grading, name: str) -> Listing:
     """Line the two up, and leave out the middle of a long stretch in which they agree."""
-    ours, theirs = _lines(files, uses, name), _lines(reference_files(), reference_uses(), name)
-    a, b = ([line.text.strip() for line in lines] for lines in (ours, theirs))
+    assignment = grading.assignment
+    ours = _lines(grading.submission.files, grading.uses, name, assignment.names)
+    theirs = _lines(assignment.reference_files, reference_uses(assignment), name, assignment.names)
+    our_texts, their_texts = ([line.text.strip() for line in lines] for lines in (ours, theirs))
+    matcher = difflib.SequenceMatcher(None, our_texts, their_texts, autojunk=False)
     rows: list[tuple[Line, Line, bool]] = []
-    for tag, i, i_end, j, j_end in difflib.SequenceMatcher(None, a, b, False).get_opcodes():
+    for tag, i, i_end, j, j_end in matcher.get_opcodes():
         pairs = itertools.zip_longest(ours[i:i_end], theirs[j:j_end], fillvalue=Line())
         stretch = [(left, right, tag != "equal") for left, right in pairs]
         if tag == "equal" and len(stretch) > 3 * CONTEXT:
             start = CONTEXT if rows else 2  # The file's name, and the definition's first line.
-            end = len(stretch) - CONTEXT * (i_end < len(a) or j_end < len(b))
+            is_last = i_end == len(ours) and j_end == len(theirs)
+            end = len(stretch) if is_last else len(stretch) - CONTEXT
             gap = Line(text=f"… {end - start} equal lines")
             stretch[start:end] = [(gap, gap, False)]
         rows += stretch
     return Listing(rows)
 
 
-def _lines(files: dict[str, bytes], uses: Uses, name: str) -> list[Line]:
+def _lines(files: dict[str, bytes], uses: Uses, name: str, graded: list[str]) -> list[Line]:
     """List a name's lines and those of its helpers and base classes, without docstrings."""
-    others = uses.among(name, NAMES)
+    others = uses.among(name, graded)
     theirs = {node for other in others for node in uses.reached(other)}
     own = {node for node in uses.reached(name) - theirs if ".".join(node) not in others}
-    lines, last_path = [], ""
+    lines: list[Line] = []
+    last_path = ""
     for module, wanted in dict.fromkeys([(part_of(name), short(name)), *sorted(own)]):
         path = f"{module.replace('.', '/')}.py"
         source = files.get(path, b"").splitlines()
         for statement in uses.statements.get(module, []) if source else []:
             if wanted in defined(statement):
-                lines += [Line(text=path)] * (path != last_path) + _code(source, statement)
+                if path != last_path:
+                    lines.append(Line(text=path))
+                lines += _code(source, statement)
                 last_path = path
     return lines[:MAX_LINES]
 

@@ -1,25 +1,26 @@
 """A note on random functions that are right, but do not make the reference's draws."""
 
-from collections import Counter
-from typing import Any
-
-from rlgrade.spec.check import part_of
-from rlgrade.spec.failure import Failure
-from rlgrade.checks import checks_of
-from rlgrade.judge.frequencies import frequencies
-from rlgrade.result.grading import Grading, in_threads
-from rlgrade.diff.rerunner import Rerunner
+from rlgrade.common.parallel import in_threads
 from rlgrade.diff.model import Block, Row, Table, Text
+from rlgrade.diff.reference import ReferenceRunner
+from rlgrade.diff.rerunner import Rerunner
+from rlgrade.judge.frequencies import count_events
+from rlgrade.result.grading import Grading
+from rlgrade.spec.check import Case, Check, Draws
+from rlgrade.spec.failure import Failure
 
 DRAWS = 500
 MAX_ROWS = 8  # Shared among the names, though each gets one.
+NEARLY_CERTAIN = 0.99
 
 
-def sampler_notes(grading: Grading, passed: list[str]) -> list[Block]:
+def sampler_notes(grading: Grading, reference: ReferenceRunner, passed: list[str]) -> list[Block]:
     """Compare the frequencies of those names that draw in an order of their own."""
-    found = [
-        rows for rows in in_threads(lambda name: _rows(grading, name), passed, grading.threads) if rows
-    ]
+
+    def rows_of(name: str) -> list[Row]:
+        return _first_other_draws(Rerunner(grading, reference), name)
+
+    found = list(filter(None, in_threads(rows_of, passed, grading.threads)))
     if not found:
         return []
     shown = [row for rows in found for row in rows[: max(1, MAX_ROWS // len(found))]]
@@ -33,29 +34,32 @@ def sampler_notes(grading: Grading, passed: list[str]) -> list[Block]:
     ]
 
 
-def _rows(grading: Grading, name: str) -> list[Row]:
-    """Tabulate the first case whose draws differ, its least certain events first."""
+def _first_other_draws(rerunner: Rerunner, name: str) -> list[Row]:
+    """Tabulate the first case whose draws differ from the reference's."""
+    grading = rerunner.grading
     cases = [
         (check, case)
-        for check in checks_of(name)
-        if check.judge is frequencies
+        for check in grading.assignment.checks_of(name)
+        if check.kind == "random"
         for case in grading.harness.key.cases(check)
-        if min(case.truth.values()) < 0.99
+        if min(case.truth.values()) < NEARLY_CERTAIN
     ]
-    with Rerunner(grading, part_of(name)) as rerunner:
-        try:
-            for check, case in cases:
-                if rerunner.ask(check, case) == case.answer:
-                    continue
-                longer = rerunner.case(check, case.args | {"count": DRAWS})
-                ours, theirs = _counts(rerunner.ask(check, longer)), _counts(longer.answer)
-                events = sorted(case.truth, key=lambda event: abs(case.truth[event] - 0.5))
-                shares = {e: (ours[e] / DRAWS, theirs[e] / DRAWS, case.truth[e]) for e in events}
-                return [Row([name, *(f"{p:.3f}" for p in shares[e]), e]) for e in events]
-        except Failure:  # The name has passed, so a note on it is not worth an error.
-            pass
+    try:
+        for check, case in cases:
+            if rerunner.ask(check, case) != case.answer:
+                return _frequencies(rerunner, check, case)
+    except Failure:  # The name has passed, so a note on it is not worth an error.
+        pass
     return []
 
 
-def _counts(answer: Any) -> Counter[str]:
-    return Counter(str(event) for events in answer["draws"] for event in events)
+def _frequencies(rerunner: Rerunner, check: Check, case: Case) -> list[Row]:
+    """Give a row for each event, the least certain first."""
+    rng, chances = Draws(case.args["rng"].seed, DRAWS), case.truth
+    ours = count_events(case, rerunner.ask(check, case, rng=rng).get("draws"))
+    theirs = count_events(case, rerunner.ask_reference(check, case.args | {"rng": rng})["draws"])
+    rows = []
+    for event in sorted(chances, key=lambda event: abs(chances[event] - 0.5)):
+        shares = ours[event] / DRAWS, theirs[event] / DRAWS, chances[event]
+        rows.append(Row([check.name, *(f"{share:.3f}" for share in shares), str(event)]))
+    return rows

@@ -1,75 +1,76 @@
-"""Shorter versions of a case that the contract still allows.
+"""Shorter versions of a case, as its check's `shrink=` option gives them."""
 
-A case has steps if it has an `episode`, `episodes`, or a list with one entry a step.
-"""
-
-import itertools
-from collections.abc import Iterator
+import inspect
+import pickle
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
-from rlgrade.spec.check import Args
+from rlgrade.common.errors import AuthorError
+from rlgrade.spec.arguments import call_with, lacking
+from rlgrade.spec.check import Args, Case, Check, Code
 
-PER_STEP = ("rewards", "logits")
-SHORT = 8  # A longer case is cut at its start, middle and end only.
-
-
-def count_steps(args: Args) -> int:
-    if "episodes" in args:
-        return sum(map(len, args["episodes"]))
-    return next((len(args[key]) for key in ("episode", *PER_STEP) if _is_list(args.get(key))), 0)
+SHORT = 8  # A longer list is cut at its start, middle and end only.
 
 
-def shorter(args: Args, longest_cut: int) -> Iterator[tuple[Args, int]]:
-    """Cut out runs of steps, the longest first. Give each result with the length of its cut."""
-    steps = count_steps(args)
-    cut = min(longest_cut, steps // 2)
-    while cut:
-        last = steps - cut
-        for start in range(last, -1, -1) if steps <= SHORT else (last, last // 2, 0):
-            if fewer := _without(args, range(start, start + cut)):
-                yield fewer, cut
-        cut //= 2
+def length_of(check: Check, args: Args) -> int:
+    """Measure what the check would cut, or return 0 if that has no length.
 
-
-def _without(args: Args, cut: range) -> Args | None:
-    if "episodes" in args:
-        places = itertools.count()
-        kept = [[step for step in e if next(places) not in cut] for e in args["episodes"]]
-        pairs = zip(kept, args["episodes"], strict=True)
-        return args | {"episodes": [_joined(steps, whole) for steps, whole in pairs if steps]}
-    if "episode" in args:
-        whole = args["episode"]
-        steps = _cut(whole, cut)
-        episode = _joined(steps, whole)
-        # An MDP's episode cannot be rewired, so only its loops can go.
-        if "mdp" in args and (episode != steps or steps[0].state != whole[0].state):
-            return None
-        return args | {"episode": episode}
-    # Lists that run alongside lose the same entries. One of values may have an entry more.
-    lengths = count_steps(args), count_steps(args) + 1
-    return {
-        key: _cut(value, cut) if _is_list(value) and len(value) in lengths else value
-        for key, value in args.items()
-    }
-
-
-def _joined(steps: list[Any], whole: list[Any]) -> list[Any]:
-    """Lead each step to the next, and end as the whole episode does, finished or cut off.
-
-    No state gains an action, so a script that pins SARSA's a′ down still does.
+    That is the first list that `shrink=` names, or the first argument of its function. There, a
+    list of lists is as long as they are together.
     """
-    ending = {k: v for k, v in whole[-1]._asdict().items() if k in ("next_state", "is_end")}
-    inner = [step._replace(next_state=after.state) for step, after in itertools.pairwise(steps)]
-    return [*inner, steps[-1]._replace(**ending)]
+    if not isinstance(check.shrink, Code):
+        return next((_length(args[name]) for name in check.shrink if name in args), 0)
+    names = inspect.signature(check.shrink.load()).parameters
+    value = next((args[name] for name in names if name in args), None)
+    if isinstance(value, list) and all(isinstance(item, list) for item in value):
+        return sum(map(len, value))
+    return _length(value)
 
 
-def _cut(items: Any, cut: range) -> Any:
-    if isinstance(items, np.ndarray):
-        return np.delete(items, cut, axis=0)
-    return items[: cut.start] + items[cut.stop :]
+def shorter(check: Check, case: Case) -> Iterator[Args]:
+    """Yield the arguments of shorter cases, the boldest cut first."""
+    if not isinstance(check.shrink, Code):
+        yield from _cut_together(check.shrink, case.args)
+        return
+    function = check.shrink.load()
+    if lacking(function, case.args):
+        return
+    try:
+        for changes in call_with(function, pickle.loads(case.blob)):
+            yield case.args | changes
+    except Exception as error:
+        raise AuthorError(
+            f"{check.id}: its shrink function, which must yield dicts of arguments, failed with"
+            f" {error!r}."
+        ) from error
 
 
-def _is_list(value: Any) -> bool:
-    return isinstance(value, list) or (isinstance(value, np.ndarray) and value.ndim > 0)
+def cuts(length: int) -> Iterator[range]:
+    """Yield runs of places to cut out of a list, the longest first. None takes all of it."""
+    size = length // 2
+    while size:
+        last = length - size
+        for start in range(last, -1, -1) if length <= SHORT else (last, last // 2, 0):
+            yield range(start, start + size)
+        size //= 2
+
+
+def without(items: Any, cut: range) -> Any:
+    """Copy a list, a tuple, a text, an array or a tensor, less a run of its entries."""
+    if isinstance(items, list | tuple | str):
+        return items[: cut.start] + items[cut.stop :]
+    return items[[place for place in range(len(items)) if place not in cut]]
+
+
+def _cut_together(names: Sequence[str], args: Args) -> Iterator[Args]:
+    lists = {name: args[name] for name in names if _length(args.get(name))}
+    for cut in cuts(_length(next(iter(lists.values()), None))):
+        yield args | {name: without(items, cut) for name, items in lists.items()}
+
+
+def _length(value: Any) -> int:
+    is_array = isinstance(value, np.ndarray) or type(value).__name__ == "Tensor"
+    has_length = value.ndim > 0 if is_array else isinstance(value, list | tuple | str)
+    return len(value) if has_length else 0

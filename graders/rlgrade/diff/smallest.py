@@ -2,87 +2,108 @@
 
 from dataclasses import dataclass, replace
 
+from rlgrade.diff.rerunner import Rerunner
+from rlgrade.diff.shrink import length_of, shorter
+from rlgrade.judge.runs import FINAL, CheckRun, Usage
+from rlgrade.result.grading import Grading
 from rlgrade.spec.check import Case, Check
 from rlgrade.spec.failure import Failure
-from rlgrade.judge.frequencies import frequencies
-from rlgrade.result.grading import Grading
-from rlgrade.diff.rerunner import Rerunner
-from rlgrade.diff.shrink import count_steps, shorter
-from rlgrade.judge.runs import FINAL, CheckRun, Usage
 
-FEW_STEPS = 3  # Few enough to follow by hand. With more, another failing case is tried.
+SHORT_ENOUGH = 3  # To follow by hand. If a case stays longer, another failing one is tried.
 MAX_STARTS = 3
+MAX_ROUNDS = 200  # An author's shrink function may go round in circles.
 
 
 @dataclass(frozen=True)
 class FailingCase:
     check: Check
     case: Case
-    miss: Failure
+    failure: Failure
     original: Case  # The key's case, from which `case` was cut.
     number: int | None  # The original's place among the visible cases, unless it is hidden.
 
     @property
-    def steps(self) -> int:
-        """Count the steps that can be cut: none if a truth, such as ∇J, rests on them all."""
-        fixed = self.case.truth is not None and not self.check.truth
-        return 0 if fixed or self.check.judge is frequencies else count_steps(self.case.args)
+    def length(self) -> int:
+        return length_of(self.check, self.case.args)
+
+    @property
+    def is_cut(self) -> bool:
+        return self.case is not self.original
 
 
-def failures_of(grading: Grading, trial: CheckRun) -> list[FailingCase]:
+def failing_cases(grading: Grading, run: CheckRun) -> list[FailingCase]:
     """List the cases that fail as the first does. Hidden ones are run again, as none was kept."""
-    check, harness, hidden = trial.check, grading.harness, not trial.miss
-    if hidden:
-        with grading.bench(check.part, usage=Usage()) as bench:
-            trial = bench.trial(check, "hidden", [], thorough=False)
-    cases = harness.key.cases(check, "hidden" if hidden else "visible")
+    check, is_hidden = run.check, not run.failure
+    if is_hidden:
+        with grading.runner(check.part, usage=Usage()) as runner:
+            run = runner.run_check(check, "hidden", [], thorough=False)
+    cases = grading.harness.key.cases(check, "hidden" if is_hidden else "visible")
     return [
-        FailingCase(check, case, miss, case, None if hidden else number)
-        for number, (case, miss) in enumerate(zip(cases, trial.misses, strict=False))
-        if miss and _alike(miss, trial.miss)
+        FailingCase(check, case, failure, case, None if is_hidden else number)
+        for number, (case, failure) in enumerate(zip(cases, run.failures, strict=False))
+        if failure and _are_alike(failure, run.failure)
     ]
 
 
-def failing_alone(rerunner: Rerunner, failures: list[FailingCase]) -> list[FailingCase]:
+def failing_alone(rerunner: Rerunner, cases: list[FailingCase]) -> list[FailingCase]:
     """Find the first case that still fails in a fresh process, if one does."""
-    for failing in failures:
-        miss = rerunner.miss(failing.check, failing.case)
-        if miss and _alike(miss, failing.miss):
-            return [replace(failing, miss=miss)]
+    for failing in cases:
+        failure = rerunner.failure(failing.check, failing.case)
+        if failure and _are_alike(failure, failing.failure):
+            return [replace(failing, failure=failure)]
     return []
 
 
-def smallest(rerunner: Rerunner, failures: list[FailingCase]) -> FailingCase:
-    """Shrink the shortest failures, until one is short enough."""
-    first = failures[0]
-    if first.miss.kind in (*FINAL, "chance") or "MemoryError" in first.miss.error:
+def smallest(rerunner: Rerunner, cases: list[FailingCase]) -> FailingCase:
+    """Shrink the shortest failing cases, until one is short enough."""
+    first = cases[0]
+    if first.failure.kind in (*FINAL, "chance") or first.failure.ran_out_of_memory:
         return first
+    # A short call may have a long answer, as a loop that runs to its default limit does.
+    starts = sorted(cases, key=lambda failing: (failing.length, len(failing.case.answer)))
     shrunk = []
-    # A short call may have a long answer, as a rollout that runs to its default limit does.
-    for failing in sorted(failures, key=lambda f: (f.steps, len(f.case.answer)))[:MAX_STARTS]:
-        shrunk.append(_shrunk(rerunner, failing, failing.steps))
-        if shrunk[-1].steps <= FEW_STEPS:
+    for failing in starts[:MAX_STARTS]:
+        shrunk.append(_shrunk(rerunner, failing))
+        if shrunk[-1].length <= SHORT_ENOUGH:
             break
-    return min(shrunk, key=lambda failing: failing.steps)
+    return min(shrunk, key=lambda failing: failing.length)
 
 
-def _shrunk(rerunner: Rerunner, failing: FailingCase, longest_cut: int) -> FailingCase:
-    for args, cut in shorter(failing.case.args, longest_cut):
+def _shrunk(rerunner: Rerunner, failing: FailingCase) -> FailingCase:
+    longest_cut = failing.length
+    for _ in range(MAX_ROUNDS):
+        found = _cut_once(rerunner, failing, longest_cut)
+        if not found:
+            break
+        longest_cut = failing.length - found.length or found.length  # Longer cuts were just tried.
+        failing = found
+    return failing
+
+
+def _cut_once(rerunner: Rerunner, failing: FailingCase, longest_cut: int) -> FailingCase | None:
+    """Find a shorter case that is fair, and that fails in the same way."""
+    check, length = failing.check, failing.length
+    for args in shorter(check, failing.case):
         if rerunner.stopped:
-            break
-        try:
-            case = rerunner.case(failing.check, args)
-        except Failure:  # The reference refuses it, so it is not a fair case.
+            return None
+        if not 0 <= length - length_of(check, args) <= longest_cut:
             continue
-        miss = rerunner.miss(failing.check, case)
-        if miss and _alike(miss, failing.miss):
-            return _shrunk(rerunner, replace(failing, case=case, miss=miss), cut)
-    return failure
+        try:
+            case = rerunner.fair_case(check, args)
+        except Failure as failure:
+            if failure.kind in ("hang", "crash"):  # The reference cannot take such cuts.
+                return None
+            raise
+        if not case or case.blob == failing.case.blob:
+            continue
+        if case.truth is None and failing.case.truth is not None:
+            return None  # The truth came with the whole case, and cannot be worked out again.
+        found = rerunner.failure(check, case)
+        if found and _are_alike(found, failing.failure):
+            return replace(failing, case=case, failure=found)
+    return None
 
 
-def _alike(miss: Failure, other: Failure | None) -> bool:
-    """Say whether two misses are of one kind, and raise one type of error if any."""
-    return other is not None and (miss.kind, miss.error.partition(":")[0]) == (
-        other.kind,
-        other.error.partition(":")[0],
-    )
+def _are_alike(failure: Failure, other: Failure | None) -> bool:
+    """Say whether two failures are of one kind, and raise one type of exception if any."""
+    return other is not None and (failure.kind, failure.exception) == (other.kind, other.exception)

@@ -1,51 +1,68 @@
 """A failure's input, and the lines of Python that reproduce it."""
 
+import inspect
 from collections import defaultdict
+from typing import Any
 
-from rlgrade.spec.check import short
-from rlgrade.result.pasteable import MAX_LINES, call_source, source
+from rlgrade.common.text import listing
 from rlgrade.diff.model import Code
-from rlgrade.diff.shrink import count_steps
+from rlgrade.diff.shrink import length_of
 from rlgrade.diff.smallest import FailingCase
+from rlgrade.result.pasteable import MAX_LINES, Unwritable, call_script, mounting_line, source
+from rlgrade.spec.check import short
+from rlgrade.spec.manifest import Manifest
 
 MAX_INPUT_LINES = 14  # For each argument.
+FIRST_LINES, LAST_LINES = 5, 3  # Those that are shown of a longer one.
 
 
 def input_code(failing: FailingCase) -> Code:
-    lines = []
-    if failing.check.probe:
-        lines.append("# " + (failing.check.probe.__doc__ or "").partition("\n")[0])
-    for key, value in failing.case.args.items():
-        written = f"{key} = {source(value, defaultdict(set), len(key) + 3, 0)}".split("\n")
-        if len(written) > MAX_INPUT_LINES:
-            written[5:-3] = [f"    … {len(written) - 8:,} more lines"]
-        lines += written
-    title, steps = "Smallest failing case", failing.steps
-    if steps:
-        title += f": {steps:,} step{'s' * (steps != 1)}"
-    if failing.case is not failing.original:
-        title += f", cut down from {count_steps(failing.original.args):,}"
+    probe = failing.check.probe.function
+    summary = (inspect.getdoc(probe.load()) or "").partition("\n")[0] if probe else ""
+    lines = [f"# {summary}"] if summary else []
+    for name, value in failing.case.args.items():
+        lines += _assignment_lines(name, value)
+    title = "Smallest failing case"
+    if failing.length:
+        title += f": length {failing.length:,}"
+    if failing.is_cut:
+        whole = length_of(failing.check, failing.original.args)
+        title += f", cut down from {whole:,}" if whole > failing.length else ", cut down"
     return Code(title, "\n".join(lines) or "# No arguments.")
 
 
-def reproduction(failing: FailingCase) -> Code:
+def _assignment_lines(name: str, value: Any) -> list[str]:
+    start = f"{name} = "
+    try:
+        lines = (start + source(value, defaultdict(set), len(start), 0)).split("\n")
+    except Unwritable:
+        return [f"{start}...  # a {type(value).__name__}"]
+    if len(lines) > MAX_INPUT_LINES:
+        left_out = len(lines) - FIRST_LINES - LAST_LINES
+        lines[FIRST_LINES:-LAST_LINES] = [f"    … {left_out:,} more lines"]
+    return lines
+
+
+def reproduction(failing: FailingCase, manifest: Manifest) -> Code:
     """Write a script that stops in the debugger just before the failing call."""
-    check, cut = failing.check, failing.case is not failing.original
-    call = call_source(check, failing.case, None if cut else failing.number)
-    if cut and call.count("\n") > 2 * MAX_LINES and failing.number is not None:
-        call = call_source(check, failing.original, failing.number)  # It is read from the key.
-    lines = call.split("\n")
-    imports = [line for line in lines if line.startswith(("import ", "from "))]
-    if not any("rlgrade.checks" in line for line in imports):
-        imports.insert(0, "import rlgrade.checks  # Supplies core.py.")
-    called = [line for line in lines if not line.startswith(("import ", "from ", "#"))]
-    stop = short(check.name) + ".METHOD" * short(check.name)[0].isupper()
-    script = [
+    check, folder = failing.check, manifest.folder
+    number = None if failing.is_cut else failing.number
+    script = call_script(check, failing.case, number, folder, may_pickle=True)
+    if "\n".join(script.call).count("\n") > 2 * MAX_LINES and failing.number is not None:
+        script = call_script(check, failing.original, failing.number, folder)  # Read from the key.
+    imports = script.imports
+    if manifest.given_modules:  # The submission's folder may lack them.
+        mounting = mounting_line(folder)
+        given = listing(f"{module}.py" for module in manifest.given_modules)
+        imports = [f"{mounting}  # Supplies {given}.", *(i for i in imports if i != mounting)]
+    name = short(check.name)
+    stop = f"{name}.METHOD" if name[0].isupper() else name
+    lines = [
         *imports,
         f"breakpoint()  # To stop in the student's code: b {stop}, then c",
-        f"answer = {called[0]}",
-        *called[1:],
+        f"answer = {script.call[0]}",
+        *script.call[1:],
         "print(answer)",
     ]
     title = "To debug, run this in the submission's folder (there, the code is not confined)"
-    return Code(title, "\n".join(script))
+    return Code(title, "\n".join(lines))

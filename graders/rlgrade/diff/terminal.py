@@ -7,6 +7,7 @@ import textwrap
 import click
 from tabulate import tabulate
 
+from rlgrade.common.text import printable, quoted
 from rlgrade.diff.model import (
     Block,
     Cause,
@@ -21,7 +22,6 @@ from rlgrade.diff.model import (
     Text,
 )
 from rlgrade.view.terminal import WIDTH
-from rlgrade.common.text import printable, quoted
 
 MARK = "≠"
 PIPE_COLUMNS = 160  # Room for two columns of code, where there is no terminal to ask.
@@ -53,14 +53,10 @@ def _block(block: Block) -> str:
         case Quote():
             return f"{block.title}:\n{quoted(block.text)}"
         case Table():
-            rows = [[*map(printable, row.cells), *[MARK] * row.differs] for row in block.rows]
-            headers = block.headers + [""] * any(row.differs for row in block.rows)
-            rows = [row + [""] * (len(headers) - len(row)) for row in rows]
-            return tabulate(rows, headers, disable_numparse=True, maxcolwidths=MAX_CELL)
+            return _table(block)
         case Grids():
-            return f"{block.title}:\n" + textwrap.indent(
-                _beside(list(map(_grid, block.grids))), "  "
-            )
+            grids = _beside([_grid(grid) for grid in block.grids])
+            return f"{printable(block.title)}:\n" + textwrap.indent(grids, "  ")
         case Listing():
             return _listing(block)
 
@@ -75,9 +71,19 @@ def _clipped(lines: list[str]) -> str:
     return "\n".join(lines if len(lines) <= MAX_LINES else lines[:MAX_LINES] + rest)
 
 
+def _table(table: Table) -> str:
+    headers, rows = table.headers, [list(map(printable, row.cells)) for row in table.rows]
+    if any(row.differs for row in table.rows):
+        headers = [*headers, ""]
+        for cells, row in zip(rows, table.rows, strict=True):
+            cells.append(MARK if row.differs else "")
+    return tabulate(rows, headers, disable_numparse=True, maxcolwidths=MAX_CELL)
+
+
 def _grid(grid: Grid) -> list[str]:
     rows = [
-        [label, *(MARK * c.differs + " " + c.text for c in cells)] for label, cells in grid.rows
+        [label, *(f"{MARK if cell.differs else ''} {cell.text}" for cell in cells)]
+        for label, cells in grid.rows
     ]
     headers = ["", *grid.columns] if any(grid.columns) else []
     table = tabulate(rows, headers, "plain", disable_numparse=True, stralign="right")

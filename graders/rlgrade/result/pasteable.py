@@ -3,6 +3,7 @@
 import dataclasses
 import inspect
 import math
+import pickle
 from collections import defaultdict
 from collections.abc import Sized
 from pathlib import Path
@@ -18,6 +19,7 @@ from rlgrade.spec.mount import IMPORT_NAME
 WIDTH = 90
 MAX_LINES = 30  # A longer argument is read from the key.
 WHOLE_MODULES = {"numpy": "import numpy as np", "torch": "import torch"}
+AT_HAND = (None, BUNDLE, DEFAULT_ASSIGNMENT)  # The folders that rlgrade finds by itself.
 LITERALS = (bool, int, float, complex, str, bytes, range, type(None))
 Imports = dict[str, set[str]]  # The names that are needed of each module.
 Pieces = tuple[
@@ -38,18 +40,25 @@ class Unwritable(Exception):
     """No short expression makes this object."""
 
 
-def call_script(check: Check, case: Case, number: int | None, folder: Path | None = None) -> Script:
+def call_script(
+    check: Check,
+    case: Case,
+    number: int | None,
+    folder: Path | None = None,
+    may_pickle: bool = False,
+) -> Script:
     """Write the imports and the call.
 
     `number` is the case's place among the visible ones, if it is there. `folder` is the
-    assignment's, where the reader's rlgrade would not find it by itself.
+    assignment's, where the reader's rlgrade would not find it by itself. If it `may_pickle`, that
+    is how an argument is written which has no source and is not in the key.
     """
     imports: Imports = defaultdict(set, {check.part: {short(check.name)}})
     probe = check.probe.function and check.probe.function.load()
     args = as_tensors(case.args) if check.probe.autograd else case.args
     lines = []
     for name, value in args.items():
-        written, remarks = _argument(check, number, name, value, imports)
+        written, remarks = _argument(check, number, name, value, imports, may_pickle)
         if name in check.probe.autograd:
             written += ".requires_grad_()"
         if probe or name in check.probe.keywords:
@@ -69,7 +78,7 @@ def call_script(check: Check, case: Case, number: int | None, folder: Path | Non
 
 
 def _argument(
-    check: Check, number: int | None, name: str, value: Any, imports: Imports
+    check: Check, number: int | None, name: str, value: Any, imports: Imports, may_pickle: bool
 ) -> tuple[str, list[str]]:
     """Write one argument, or else the way to read it from the key, with remarks on it."""
     needed: Imports = defaultdict(set)
@@ -78,6 +87,8 @@ def _argument(
         written, remarks = source(value, needed, 4 + len(name) + 1, 4), []
     except Unwritable:
         written, remarks = "..." if number is None else from_key, [f"a {type(value).__name__}"]
+        if number is None and may_pickle:
+            written, needed = f"loads({pickle.dumps(value)!r})", {"pickle": {"loads"}}
     if written.count("\n") > MAX_LINES and number is not None:
         written, remarks = (
             from_key,
@@ -88,14 +99,20 @@ def _argument(
     return written, remarks
 
 
+def mounting_line(folder: Path | None) -> str:
+    """Write the line that makes an assignment's probes and given modules importable."""
+    if folder in AT_HAND:
+        return f"import {IMPORT_NAME}"
+    return f"import rlgrade; rlgrade.use({str(folder)!r})"
+
+
 def _import_lines(imports: Imports, folder: Path | None) -> list[str]:
     """Import rlgrade's first, so that a given module is the grader's even where there is none."""
     own = [module for module in imports if module.partition(".")[0] == "rlgrade"]
     lines = [WHOLE_MODULES[module] for module in WHOLE_MODULES if imports.get(module) == set()]
-    if own and folder not in (None, BUNDLE, DEFAULT_ASSIGNMENT):
-        lines.append(f"import rlgrade; rlgrade.use({str(folder)!r})")
-    elif any(module != "rlgrade" and not module.startswith(IMPORT_NAME) for module in own):
-        lines.append(f"import {IMPORT_NAME}")
+    uses_kit = any(module != "rlgrade" and not module.startswith(IMPORT_NAME) for module in own)
+    if uses_kit or (own and folder not in AT_HAND):
+        lines.append(mounting_line(folder))
     for module in sorted(imports, key=lambda module: (module not in own, module)):
         if imports[module]:
             lines.append(f"from {module} import {', '.join(sorted(imports[module]))}")
