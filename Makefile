@@ -14,12 +14,12 @@ test: $(READY)
 lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy graders/rlgrade benchmarks/*.py
+	$(BIN)/mypy graders/rlgrade graders/policy_gradients benchmarks/*.py
 	$(BIN)/mypy reference/*.py
 	MYPYPATH=student_template $(BIN)/mypy student_template --exclude test_assignment
 
 template: $(READY)
-	$(BIN)/python -m rlgrade.staff.template
+	$(BIN)/python -m rlgrade.build.template
 	$(BIN)/python tests/make_sample.py
 
 audit: $(READY)

@@ -1,1 +1,1 @@
-"""What handout.zip and autograder.zip hold."""
+"""Making an assignment into handout.zip and autograder.zip, and starting a new one."""

@@ -1,118 +1,133 @@
-"""What handout.zip and autograder.zip hold."""
+"""What handout.zip and autograder.zip hold.
 
-import dataclasses
-import importlib.metadata
-import re
-from collections.abc import Collection, Iterable
-from pathlib import Path
+Each has a copy of the engine in rlgrade/, and the assignment in rlgrade/bundle/. That is an
+assignment's folder like any other, with the course's settings and a ready key added.
+"""
 
-import tomli
+from collections.abc import Iterable
+from typing import Any, get_args
+
 import tomli_w
 
-from rlgrade.key.key import Key, Section, file_name
-from rlgrade.common.locations import PACKAGE, PARTS, REFERENCE, ROOT
-from rlgrade.result.selection import given_files
-from rlgrade.spec.settings import Settings
-from rlgrade.build.template import template_files
-from rlgrade.build.versions import constraints
-from rlgrade.common.text import listing
-
-Files = dict[str, bytes]  # By their paths in a zip.
-
-SECTIONS: tuple[Section, ...] = ("hints", "visible", "hidden")  # Making hints makes them all.
-STAFF_ONLY = (
-    "filelock jinja2 packaging platformdirs pyseccomp pytest-timeout pyyaml tomli-w".split()
+from rlgrade.author.outline import KIT
+from rlgrade.author.shipping import ships
+from rlgrade.build.files import Files, encoded, read_tree, rendered, under
+from rlgrade.build.imports import modules_imported
+from rlgrade.build.requirements import (
+    FOR_CHECKING,
+    FOR_GRADING,
+    constraints,
+    needs_torch,
+    requirements,
 )
-DATA_FOLDERS = ("reference", "student_template")  # An installed package has these inside it.
-SCRIPTS = Path(__file__).with_name("templates")
-PART_HEADING = re.compile(rf"## .*\b({'|'.join(PARTS)})\.py\b")
+from rlgrade.build.template import template_files
+from rlgrade.common.locations import BUNDLE, PACKAGE
+from rlgrade.key.cache import locate_outline
+from rlgrade.key.key import Key, Section, file_name
+from rlgrade.result.selection import given_parts
+from rlgrade.spec.assignment import Assignment
+from rlgrade.spec.manifest import FILE_NAME, OUTLINE_FILE, Manifest
+from rlgrade.spec.mount import IMPORT_NAME
+from rlgrade.spec.settings import Settings
+from rlgrade.submission.imports import module_at
+
+IN_BUNDLE = f"{PACKAGE.name}/{BUNDLE.name}"
+CODE_FOLDERS = ("checks", "probes", "mistakes", "experiments")
 
 
-def handout_files(settings: Settings, key: Key) -> Files:
-    """Gather the assigned stubs, the given files, and the checker with the visible key."""
-    template = template_files()
-    template["README.md"] = course_readme(template["README.md"], settings)
-    unassigned = {f"{part}.py" for part in PARTS if part not in settings.points}
-    files = {name: text.encode() for name, text in template.items() if name not in unassigned}
-    given = {"core.py": files["core.py"], **given_files(settings)}
+def handout_files(assignment: Assignment, settings: Settings, key: Key) -> Files:
+    """Gather the students' own files, and the checker with the visible key."""
+    manifest = assignment.manifest
+    given = assignment.given_files | given_parts(assignment, settings)
+    bundle = {
+        **_shipped(IMPORT_NAME, _own_code(manifest)),
+        **under("reference", given),
+        **_settled(assignment, settings, key, ["visible", "hints"]),
+    }
+    engine = {name: code for name, code in _engine(assignment).items() if name.endswith(".py")}
     return {
-        **files,
-        **given,
-        "requirements.txt": _requirements(without=STAFF_ONLY),
-        **_under("rlgrade", _tree(PACKAGE, without=["staff", *DATA_FOLDERS])),
-        **_under("rlgrade/reference", given),
-        **_under("rlgrade/bundle", _bundle(settings, key, ["visible", "hints"])),
+        **template_files(assignment, settings),
+        "requirements.txt": requirements(FOR_CHECKING, manifest).encode(),
+        **under(PACKAGE.name, _shipped(PACKAGE.name, engine)),
+        **under(IN_BUNDLE, bundle),
     }
 
 
-def autograder_files(settings: Settings, key: Key) -> Files:
+def autograder_files(assignment: Assignment, settings: Settings, key: Key) -> Files:
     """Gather Gradescope's two scripts, and the whole grader with the whole key."""
-    scripts = ("setup.sh", "run_autograder")
-    template = {name: text.encode() for name, text in template_files().items()}
-    return {
-        # Reading them as text undoes the line ends of a Windows clone, which bash cannot run.
-        **{name: (SCRIPTS / name).read_text("utf-8").encode() for name in scripts},
-        "requirements.txt": _requirements(),
-        "constraints.txt": constraints(_requirements().decode().splitlines()).encode(),
-        **_under("rlgrade", _tree(PACKAGE, without=DATA_FOLDERS)),
-        **_under("rlgrade/reference", _tree(REFERENCE)),
-        **_under("rlgrade/student_template", template),
-        **_under("rlgrade/bundle", _bundle(settings, key, SECTIONS)),
+    manifest = assignment.manifest
+    required = requirements(FOR_GRADING, manifest)
+    scripts = {
+        "setup.sh": rendered("setup.sh", needs_torch=needs_torch(manifest)),
+        "run_autograder": rendered("run_autograder"),
+        "requirements.txt": required,
+        "constraints.txt": constraints(required.splitlines()),
     }
+    bundle = {
+        **_own_code(manifest),
+        **under("reference", assignment.given_files | assignment.reference_files),
+        **_settled(assignment, settings, key, get_args(Section)),
+    }
+    if base := manifest.shared_base:
+        bundle[base.mender.name] = base.mender.read_bytes()
+    return encoded(scripts) | under(PACKAGE.name, _engine(assignment)) | under(IN_BUNDLE, bundle)
 
 
-def course_readme(text: str, settings: Settings) -> str:
-    """Keep only the assigned parts' sections, with the course's points."""
-    sections = []
-    for section in re.split(r"(?m)^(?=## )", text):
-        heading = PART_HEADING.match(section)
-        if not heading:
-            sections.append(section)
-        elif (points := settings.points.get(heading[1])) is not None:
-            worth = f"({points:g} point{'' if points == 1 else 's'})"
-            sections.append(re.sub(r"\([\d.]+ points?\)", worth, section, count=1))
-    if given := [f"`{name}`" for name in given_files(settings)]:
-        sections.append(
-            f"\n## Given files\n\nYou get {listing(given)} complete, to import from. "
-            "The grader uses its own copy of a given file.\n"
-        )
-    return "".join(sections)
+def _engine(assignment: Assignment) -> Files:
+    """Read the package, without any assignment in it, and without the kit unless that is used."""
+    used = set(assignment.outline.probe_modules)
+    for name, content in _own_code(assignment.manifest).items():
+        used |= modules_imported(f"{IMPORT_NAME}/{name}", content)
+    left_out = {"bundled", BUNDLE.name}
+    if not any(f"{module}.".startswith(f"{KIT}.") for module in used):
+        left_out.add(KIT.rpartition(".")[2])
+    files = read_tree(PACKAGE)
+    return {name: files[name] for name in files if name.partition("/")[0] not in left_out}
 
 
-def _bundle(settings: Settings, key: Key, sections: Iterable[Section]) -> Files:
-    """Pack the settings, but for the seed, and these sections of the key."""
-    table = {"parts": list(settings.points), **dataclasses.asdict(settings)}
-    del table["seed"]
-    return {"course.toml": tomli_w.dumps(table).encode()} | {
+def _own_code(manifest: Manifest) -> Files:
+    """Read the assignment's code, but for the solutions."""
+    files = {path.name: path.read_bytes() for path in manifest.folder.glob("[!._]*.py")}
+    for folder in CODE_FOLDERS:
+        files |= under(folder, read_tree(manifest.folder / folder))
+    return files
+
+
+def _shipped(package: str, files: Files) -> Files:
+    """Keep those of a package's files that students get."""
+    return {name: files[name] for name in files if ships(module_at(f"{package}/{name}"))}
+
+
+def _settled(
+    assignment: Assignment, settings: Settings, key: Key, sections: Iterable[Section]
+) -> Files:
+    """Pack the manifest, the settings without the seed, and these sections of the key."""
+    course = {"parts": list(settings.points), **settings.public}
+    key_files = {
         file_name(part, section): key.locate(part, section).read_bytes()
         for section in sections
         for part in settings.points
     }
-
-
-def _requirements(without: Collection[str] = ()) -> bytes:
-    project = ROOT / "pyproject.toml"
-    if project.exists():  # A clone's installed metadata goes stale when it is pulled.
-        lines = tomli.loads(project.read_text("utf-8"))["project"]["dependencies"]
-    else:
-        lines = importlib.metadata.requires("rlgrade")
-    return "".join(
-        f"{line}\n"
-        for line in lines
-        if "extra ==" not in line and re.split(r"[^\w.-]", line)[0].lower() not in without
-    ).encode()
-
-
-def _tree(folder: Path, without: Collection[str] = ()) -> Files:
-    """Read a folder, but for caches, hidden files and the named subfolders."""
-    paths = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    key_files[OUTLINE_FILE] = locate_outline(assignment.manifest).read_bytes()
     return {
-        path.as_posix(): (folder / path).read_bytes()
-        for path in paths
-        if path.parts[0] not in without
-        and not any(part == "__pycache__" or part.startswith(".") for part in path.parts)
+        FILE_NAME: tomli_w.dumps(_portable(assignment.manifest)).encode(),
+        "course.toml": tomli_w.dumps(course).encode(),
+        **under(assignment.manifest.key_folder.name, key_files),
     }
 
 
-def _under(folder: str, files: Files) -> Files:
-    return {f"{folder}/{name}": content for name, content in files.items()}
+def _portable(manifest: Manifest) -> dict[str, Any]:
+    """Write a manifest again, with no path that leads out of its folder."""
+    table: dict[str, Any] = {
+        "title": manifest.title,
+        "requires": manifest.requires,
+        "given": manifest.given,
+        "tolerance": manifest.tolerance,
+        "parts": {
+            part: {"points": points, "needs": manifest.needs[part]}
+            for part, points in manifest.points.items()
+        },
+    }
+    if base := manifest.shared_base:
+        table["shared_base"] = {"name": base.name, "mender": base.mender.name}
+    return table

@@ -1,45 +1,54 @@
-"""Cutting the student template from the reference: `make template`."""
+"""The files that students work on. `make template` keeps a copy of them in the repository."""
 
-import re
+from rlgrade.build.figures import with_figures
+from rlgrade.build.files import Files, encoded, read_tree, rendered, write_tree
+from rlgrade.build.readme import course_readme
+from rlgrade.common.errors import AuthorError
+from rlgrade.key.opening import open_assignment
+from rlgrade.result.selection import given_parts
+from rlgrade.spec import tables
+from rlgrade.spec.assignment import Assignment
+from rlgrade.spec.manifest import find_folder
+from rlgrade.spec.settings import Settings
 
-from rlgrade.common.errors import CommandError
-from rlgrade.common.locations import PARTS, REFERENCE, TEMPLATE
-
-BEGIN, END = "# BEGIN SOLUTION", "# END SOLUTION"
-# These say nothing of any part, so they are kept beside the reference as they are.
-HANDOUT = REFERENCE / "handout"
-
-
-def split(source: str, name: str) -> tuple[str, list[list[str]]]:
-    """Return a file's stubs, and the lines of each block that was cut out of it."""
-    kept: list[str] = []
-    blocks: list[list[str]] = []
-    inside = False
-    for number, line in enumerate(source.splitlines(), 1):
-        if line.strip() in (BEGIN, END):
-            if inside == (line.strip() == BEGIN):
-                raise CommandError(f"{name}, line {number}: unbalanced {line.strip()}")
-            inside = not inside
-            if inside:
-                blocks.append([])
-                indent = line[: len(line) - len(line.lstrip())]
-                kept += [f"{indent}raise NotImplementedError"] if indent else []  # Else a helper.
-        else:
-            (blocks[-1] if inside else kept).append(line)
-    if inside:
-        raise CommandError(f"{name}: the last {BEGIN} is never closed")
-    return re.sub(r"\n{4,}", "\n\n\n", "\n".join(kept).rstrip()) + "\n", blocks
+README = "README.md"
+ADDED_LATER = ("requirements.txt", "rlgrade")  # By `handout_files`.
 
 
-def template_files() -> dict[str, str]:
-    """Return what student_template/ should hold."""
-    files = {path.name: path.read_text("utf-8-sig") for path in HANDOUT.iterdir() if path.is_file()}
-    for name in ["core.py", *(f"{part}.py" for part in PARTS)]:
-        files[name] = split((REFERENCE / name).read_text("utf-8-sig"), name)[0]
-    return files
+def template_files(assignment: Assignment, settings: Settings) -> Files:
+    """Gather the assigned stubs, the given files, pytest's two files, and all of handout/."""
+    texts = {f"{part}.py": assignment.outline.stubs[part] for part in settings.points}
+    texts["pytest.ini"] = rendered("pytest.ini")
+    texts["test_assignment.py"] = rendered("test_assignment.py.txt")
+    files = encoded(texts) | assignment.given_files | given_parts(assignment, settings)
+    documents = _documents(assignment, settings)
+    for name in documents:
+        if name in files or name.partition("/")[0] in ADDED_LATER:
+            raise AuthorError(f"The handout gets a {name} anyway. Rename or remove handout/{name}.")
+    return files | documents
+
+
+def _documents(assignment: Assignment, settings: Settings) -> Files:
+    """Read handout/, with the figures filled in and the README fitted to the course."""
+    folder = assignment.manifest.folder / "handout"
+    files, pages = read_tree(folder), {}
+    for name in files:
+        if name.endswith(".md"):
+            with tables.naming_the_file(folder / name):
+                pages[name] = (folder / name).read_text("utf-8-sig")
+    pages = with_figures(assignment, pages)
+    pages[README] = course_readme(pages.get(README), assignment, settings)
+    return files | encoded(pages)
+
+
+def main() -> None:
+    """Write the folder that the manifest calls `template`, with every part assigned."""
+    assignment = open_assignment(find_folder())
+    manifest = assignment.manifest
+    if not manifest.template:
+        raise AuthorError(f"The assignment {manifest.title!r} names no `template` folder.")
+    write_tree(manifest.template, template_files(assignment, Settings(manifest.points)))
 
 
 if __name__ == "__main__":
-    TEMPLATE.mkdir(exist_ok=True)
-    for name, text in template_files().items():
-        (TEMPLATE / name).write_text(text, "utf-8")
+    main()

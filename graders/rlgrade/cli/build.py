@@ -1,29 +1,18 @@
 """`rlgrade build`: handout.zip for students, and autograder.zip for Gradescope."""
 
-import io
-import stat
-import time
-import zipfile
-from datetime import datetime, timedelta
 from pathlib import Path
 
 import click
 
+from rlgrade.build.steps import pack
+from rlgrade.build.zips import is_own_zip, zipped
+from rlgrade.cli.options import assignment_option, chosen_assignment
+from rlgrade.cli.staff_options import config_option
 from rlgrade.common import outputs
 from rlgrade.common.errors import CommandError
-from rlgrade.result.grading import in_threads
-from rlgrade.key.key import open_key
-from rlgrade.common.locations import BUNDLE
-from rlgrade.common.parallel import cores
-from rlgrade.result.selection import given_files
-from rlgrade.spec.settings import Settings
-from rlgrade.key.cache import secret_seed
-from rlgrade.build.contents import SECTIONS, Files, autograder_files, handout_files
-from rlgrade.build.leaks import find_leaks
-from rlgrade.cli.staff_options import config_option
 from rlgrade.common.text import listing
-
-MAX_LEAKS = 20  # A stray copy of one solution is dozens of them.
+from rlgrade.result.selection import given_parts
+from rlgrade.spec.settings import load_settings
 
 
 @click.command()
@@ -34,62 +23,36 @@ MAX_LEAKS = 20  # A stray copy of one solution is dozens of them.
     type=click.Path(file_okay=False, path_type=Path),
     help="The folder for the two zips.",
 )
+@assignment_option
 @config_option
-def build(out: Path, settings: Settings) -> None:
+def build(out: Path, assignment_folder: Path | None, config: Path | None) -> None:
     """Write handout.zip, for students, and autograder.zip, for Gradescope."""
-    if BUNDLE.is_dir():
-        raise CommandError("This copy of rlgrade was itself built. Build from a clone instead.")
-    handout_path, autograder_path = out / "handout.zip", out / "autograder.zip"
-    for path in (handout_path, autograder_path):
-        outputs.check_output(path, _is_own_zip)
-    seed = secret_seed(settings.seed)
-    key = open_key(seed)
-    in_threads(
-        lambda part: [key.locate(part, section) for section in SECTIONS],
-        list(settings.points),
-        cores(),
-    )
-    handout, autograder = handout_files(settings, key), autograder_files(settings, key)
-    if leaks := find_leaks(handout, settings, key, seed):
-        more = [f"… and {len(leaks) - MAX_LEAKS} more."] if len(leaks) > MAX_LEAKS else []
-        heading = "Nothing was written, since the handout would give away secrets:"
-        raise CommandError("\n  ".join([heading, *leaks[:MAX_LEAKS], *more]))
-    zips = {handout_path: _zipped(handout), autograder_path: _zipped(autograder)}
-    outputs.write_outputs(zips, _is_own_zip)
+    handout, autograder = out / "handout.zip", out / "autograder.zip"
+    for path in (handout, autograder):
+        outputs.check_output(path, is_own_zip)
+    assignment = chosen_assignment(assignment_folder)
+    if assignment.manifest.is_built:
+        raise CommandError("This assignment was itself built. Build from its own folder instead.")
+    if out.resolve().is_relative_to(assignment.manifest.folder / "handout"):
+        raise CommandError("All that is in handout/ goes to students. Choose another --out.")
+    settings = load_settings(assignment.manifest, config)
+    built = pack(assignment, settings)
+    zips = {handout: zipped(built.handout), autograder: zipped(built.autograder)}
+    outputs.write_outputs(zips, is_own_zip)
 
-    click.echo(f"Assigned, for {sum(settings.points.values()):g} points: ", nl=False)
-    click.echo(f"{listing(list(settings.points))}.")
-    if given := list(given_files(settings)):
+    total = sum(settings.points.values())
+    click.echo(f"Assigned, for {total:g} points: {listing(settings.points)}.")
+    if given := given_parts(assignment, settings):
         click.echo(f"Given with their solutions, since those parts need them: {listing(given)}.")
-    click.echo(f"Wrote {handout_path}, for students.")
-    click.echo(f"Wrote {autograder_path}, for Gradescope. It holds the solutions.")
-
-
-def _zipped(files: Files) -> bytes:
-    stream = io.BytesIO()
-    with zipfile.ZipFile(stream, "w") as archive:
-        archive.comment = outputs.BLANK_SEAL.encode()
-        for name, content in sorted(files.items()):
-            entry = zipfile.ZipInfo(name, time.localtime()[:6])
-            entry.create_system = 3  # Unix, so that the mode counts even if built on Windows.
-            mode = 0o755 if content.startswith(b"#!") else 0o644
-            entry.external_attr = (stat.S_IFREG | mode) << 16
-            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
-    return outputs.sealed(stream.getvalue())
-
-
-def _is_own_zip(data: bytes) -> bool:
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            names, comment = archive.namelist(), archive.comment
-            times = [datetime(*entry.date_time) for entry in archive.infolist()]
-    except (zipfile.BadZipFile, NotImplementedError, ValueError):
-        return False
-    if comment:
-        return outputs.is_intact(data)
-    # The first release set no seal. It wrote its files in order, and all at once.
-    return (
-        "rlgrade/bundle/course.toml" in names
-        and names == sorted(names)
-        and max(times) - min(times) < timedelta(seconds=30)
-    )
+    if built.given_helpers:
+        click.echo(
+            "Handed out as written, since they are neither graded nor marked as solutions:"
+            f" {listing(built.given_helpers)}."
+        )
+    if built.without_hidden_cases:
+        click.echo(
+            f"Note: the hidden cases of {listing(built.without_hidden_cases)} are the visible ones,"
+            " so answers that were looked up would pass. Numbers from `draw` would differ."
+        )
+    click.echo(f"Wrote {handout}, for students.")
+    click.echo(f"Wrote {autograder}, for Gradescope. It holds the solutions.")

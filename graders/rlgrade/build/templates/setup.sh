@@ -18,8 +18,10 @@ install() { "$venv/bin/python" -m pip install --no-cache-dir "$@"; }
 install --upgrade pip
 # These are the versions that the zip was built with, or the nearest that this Python can run.
 pinned() { install --constraint "$source/constraints.txt" "$@"; }
+{% if needs_torch %}
 # PyPI's torch for Linux brings gigabytes of CUDA. What torch needs comes from PyPI, below.
 pinned --no-deps --index-url "${RLGRADE_TORCH_INDEX:-https://download.pytorch.org/whl/cpu}" torch
+{% endif %}
 pinned --requirement "$source/requirements.txt"
 
 # Each submission gets a fresh container, which would otherwise compile the grader again.
@@ -29,7 +31,7 @@ pinned --requirement "$source/requirements.txt"
 cd "$source"
 trial=$(mktemp --directory)
 trap 'rm -r "$trial"' EXIT
-"$venv/bin/python" -m rlgrade grade rlgrade/reference --jobs 1 --json "$trial/results.json"
+"$venv/bin/python" -m rlgrade grade rlgrade/bundle/reference --jobs 1 --json "$trial/results.json"
 "$venv/bin/python" - "$trial/results.json" <<'PYTHON'
 import json, sys
 
