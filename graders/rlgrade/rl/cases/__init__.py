@@ -1,0 +1,1 @@
+"""Building cases, and working out truths and chances. Only checks/ may import this package."""
