@@ -46,7 +46,7 @@ def require_working_checker(assignment: Assignment, handout: Files) -> None:
     with tempfile.TemporaryDirectory(prefix="rlgrade-") as folder:
         write_tree(Path(folder), handout)
         write_tree(Path(folder, "solved"), assignment.reference_files)
-        command = [sys.executable, "-E", "-m", "rlgrade", "check", "solved"]
+        command = [sys.executable, "-m", "rlgrade", "check", "solved"]
         done = subprocess.run(command, cwd=folder, capture_output=True)
     if done.returncode:
         said = (done.stderr or done.stdout).decode(errors="replace").strip()
