@@ -1,30 +1,33 @@
-"""A course of one part, on which the tests run `rlgrade grade-class`."""
+"""A course on which the tests run `rlgrade grade-class`. It assigns one part, for 6 points."""
 
 import subprocess
 import sys
 import time
+from unittest import mock
 
 import psutil
+from click.testing import CliRunner
 
 from classes import read_csv, write, zipped
-from rlgrade.common.locations import REFERENCE
-from rlgrade.author.catalogue import load_mistakes
+from rlgrade.classroom.store import digest_of
+from rlgrade.cli.grade_class import grade_class
+from rlgrade.common import processes
+from rlgrade.result.grader import Grader
+from tiny import REFERENCE, TINY
 
-SOURCE = (REFERENCE / "envs.py").read_text(encoding="utf-8")
-MISTAKE = load_mistakes("envs")[0]
-RIGHT = SOURCE.encode()
-KNOWN = MISTAKE.apply(SOURCE).encode()
-UNKNOWN = RIGHT.replace(b"Outcome(1.0, -100.0,", b"Outcome(1.0, -73.25,")
+RIGHT = (REFERENCE / "sums.py").read_bytes()
+# Each of these two fails one of the part's three checks. Only the first is in the catalogue.
+KNOWN = RIGHT.replace(b"value + fade * carried", b"fade * value + carried")
+UNKNOWN = RIGHT.replace(b"return sums", b"return sums + 73.25")
 # It holds up each worker for a moment, so that a kill lands in the middle of the class.
 SLOW = (
     RIGHT
     + b"""
 import time
-quick_init, naps = FlakyTramMDP.__init__, [0.3]
-def slow_init(self, *args, **options):
+quick_total, naps = total, [0.3]
+def total(values):
     time.sleep(naps.pop() if naps else 0)
-    quick_init(self, *args, **options)
-FlakyTramMDP.__init__ = slow_init
+    return quick_total(values)
 """
 )
 BROKEN = b"def ("
@@ -41,25 +44,24 @@ Student,ID,SIS Login ID,Section,Homework 1 (555),Homework 2 (556),Current Score
 
 def moodle_export(**folders):
     """Make an export from Name_id=source."""
-    return {f"{name}_assignsubmission_file/envs.py": code for name, code in folders.items()}
+    return {f"{name}_assignsubmission_file/sums.py": code for name, code in folders.items()}
 
 
 class Course:
-    """An export, a settings file and an output folder."""
+    """An assignment, an export, a settings file and an output folder."""
 
     def __init__(self, folder):
-        self.export, self.out, self.config = (
-            folder / "class",
-            folder / "out",
-            folder / "course.toml",
-        )
-        self.set_points(8)
+        self.export = folder / "class"
+        self.out = folder / "out"
+        self.config = folder / "course.toml"
+        self.assignment = TINY
+        self.set_points(6)
 
     def set_points(self, points):
-        self.config.write_text(f'parts = ["envs"]\n[points]\nenvs = {points}\n')
+        self.config.write_text(f'parts = ["sums"]\n[points]\nsums = {points}\n')
 
     def hand_in(self, **sources):
-        write(self.export, {f"{name}/envs.py": source for name, source in sources.items()})
+        write(self.export, {f"{name}/sums.py": source for name, source in sources.items()})
 
     def download(self, files, name="class.zip"):
         self.export = self.export.with_name(name)
@@ -71,14 +73,15 @@ class Course:
 
     def worksheet(self, *rows):
         """Return the option for a worksheet, from rows of "id,name,group,status,grade"."""
-        lines = "".join(f"Participant {row},8\n" for row in rows)
+        lines = "".join(f"Participant {row},6\n" for row in rows)
         header = "Identifier,Full name,Group,Status,Grade,Maximum grade\n"
         return "--worksheet", self.save("sheet.csv", header + lines)
 
     def arguments(self, *more):
         more += () if sys.platform == "linux" else ("--no-sandbox",)
         config = ["--config", self.config] if self.config else []
-        return [*map(str, [self.export, "--out", self.out, *config, *more])]
+        assignment = ["--assignment", self.assignment] if self.assignment else []
+        return [*map(str, [self.export, "--out", self.out, *assignment, *config, *more])]
 
     def command(self, *more):
         return [sys.executable, "-m", "rlgrade", "grade-class", *self.arguments(*more)]
@@ -87,6 +90,9 @@ class Course:
         done = subprocess.run(self.command(*more), capture_output=True, encoding="utf-8")
         assert done.returncode == code, done.stdout + done.stderr
         return done.stdout + done.stderr
+
+    def files(self):
+        return {path: path.read_bytes() for path in self.out.rglob("*") if path.is_file()}
 
     def written(self):
         return {path.name: path.stat().st_mtime_ns for path in self.out.glob("results/*.json")}
@@ -119,6 +125,30 @@ class Course:
 
     def report(self):
         return (self.out / "report.html").read_text(encoding="utf-8")
+
+
+class QuickCourse(Course):
+    """A course that runs the command in this process, and grades equal submissions only once."""
+
+    reports = {}
+
+    def run(self, *more, code=0):
+        grade = Grader.grade
+
+        def grade_once(grader, submission, **options):
+            key = (grader.version, repr(grader.settings.public), digest_of(submission))
+            if key not in self.reports:
+                self.reports[key] = grade(grader, submission, **options)
+            return self.reports[key]
+
+        with (
+            mock.patch.multiple(Grader, grade=grade_once, warm_up=lambda _grader: None),
+            mock.patch.object(processes, "CAN_FORK", False),  # A fork would forget its reports.
+        ):
+            arguments = self.arguments("--jobs", 1, *more)
+            done = CliRunner().invoke(grade_class, arguments, catch_exceptions=False)
+        assert done.exit_code == code, done.output
+        return done.output
 
 
 def is_alive(process):

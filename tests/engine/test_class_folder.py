@@ -9,21 +9,21 @@ import time
 import pytest
 
 from classes import METADATA, WORKSHEET, read_csv, write, zipped
-from courses import BROKEN, GRADEBOOK, RIGHT, SLOW, UNKNOWN, Course
+from courses import BROKEN, GRADEBOOK, RIGHT, SLOW, UNKNOWN, QuickCourse
 
 SEED = "a secret seed of the course"
 
 
 @pytest.fixture
 def course(tmp_path):
-    return Course(tmp_path)
+    return QuickCourse(tmp_path)
 
 
 def gradescope(**submissions):
     """Make an export from submission_N=(source, names of its students)."""
     files, metadata = {}, ""
     for folder, (source, *names) in submissions.items():
-        files[f"{folder}/envs.py"] = source
+        files[f"{folder}/sums.py"] = source
         metadata += f"{folder}:\n  :submitters:\n"
         metadata += "".join(f"  - {{':name': {n}, ':email': {n}@example.com}}\n" for n in names)
     return files | {"submission_metadata.yml": metadata.encode()}
@@ -34,7 +34,7 @@ def gradescope(**submissions):
     ["grades.csv", "changes.csv", "report.html", "canvas.csv", "class.json", "results/101.json"],
 )
 def test_file_of_the_users_is_refused_before_any_grading(course, name):
-    course.download({"a_101_9001_envs.py": RIGHT, "b_102_9002_envs.py": RIGHT})
+    course.download({"a_101_9001_sums.py": RIGHT, "b_102_9002_sums.py": RIGHT})
     write(course.out, {name: b"name,score\nmine,10\n"})
     assert "rlgrade did not write it" in course.run(code=2)
     assert (course.out / name).read_bytes() == b"name,score\nmine,10\n"
@@ -46,12 +46,12 @@ def test_edited_grades_are_refused_until_they_are_moved(course):
     write(course.out, {"results/notes.json": b"[1]"})
     course.run()
     grades = course.out / "grades.csv"
-    edited = grades.read_bytes().replace(b",5,8,", b",7,8,")
+    edited = grades.read_bytes().replace(b",4,6,", b",5,6,")
     grades.write_bytes(edited)
     assert "has been changed since" in course.run(code=2) and grades.read_bytes() == edited
     grades.rename(course.out / "mine.csv")
     assert "2 already graded" in course.run()
-    assert course.grades("score") == {"one": ("5",), "two": ("8",)}
+    assert course.grades("score") == {"one": ("4",), "two": ("6",)}
     assert (course.out / "results/notes.json").read_bytes() == b"[1]"
 
 
@@ -66,27 +66,27 @@ def test_result_that_is_damaged_twice_is_set_aside_twice(course):
 
 
 def test_latecomers_export_adds_to_the_class_with_its_column(course):
-    course.download({"onestudent_101_9001_envs.py": RIGHT, "twostudent_102_9002_envs.py": UNKNOWN})
+    course.download({"onestudent_101_9001_sums.py": RIGHT, "twostudent_102_9002_sums.py": UNKNOWN})
     course.run("--column", "Homework 1", "--gradebook", course.save("book.csv", GRADEBOOK))
-    course.download({"threestudent_LATE_103_9003_envs.py": RIGHT}, "late.zip")
+    course.download({"threestudent_LATE_103_9003_sums.py": RIGHT}, "late.zip")
     assert "Kept from earlier exports" in course.run()
     assert course.grades("score", "flags") == {
         "Four, Student": ("", "no submission"),
-        "onestudent": ("8", "kept: from class.zip"),
-        "twostudent": ("5", "kept: from class.zip"),
-        "threestudent": ("8", ""),
+        "onestudent": ("6", "kept: from class.zip"),
+        "twostudent": ("4", "kept: from class.zip"),
+        "threestudent": ("6", ""),
     }
-    assert course.canvas() == {"101": "10", "102": "6.25", "103": "10"}
+    assert course.canvas() == {"101": "10", "102": "6.67", "103": "10"}
     assert "<b>3</b>students graded" in course.report()
 
 
 def test_latecomer_on_moodle_fills_the_worksheet_beside_the_rest(course):
     sheet = course.save("sheet.csv", WORKSHEET)
-    course.download({"Student One_301_assignsubmission_file/envs.py": UNKNOWN})
+    course.download({"Student One_301_assignsubmission_file/sums.py": UNKNOWN})
     course.run()
-    course.download({"Student Two_302_assignsubmission_file/envs.py": RIGHT}, "late.zip")
+    course.download({"Student Two_302_assignsubmission_file/sums.py": RIGHT}, "late.zip")
     course.run("--worksheet", sheet)
-    assert course.moodle() == ["62.50", "100.00", ""]
+    assert course.moodle() == ["66.67", "100.00", ""]
     assert "Add --worksheet" in course.run(code=2)
 
 
@@ -95,16 +95,16 @@ def test_resubmission_under_another_id_replaces_the_row_and_an_older_export_does
     course.download(first)
     course.run()
     course.download(gradescope(submission_305=(RIGHT, "one")), "late.zip")
-    assert "one: 5 → 8, because the submission changed" in course.run()
+    assert "one: 4 → 6, because the submission changed" in course.run()
     assert len(read_csv(course.out / "grades.csv")) == 2
     course.download(first)
     assert "the class has a later submission" in course.run()
     assert course.grades("score", "flags") == {
-        "one": ("8", "kept: from late.zip"),
-        "two": ("5", ""),
+        "one": ("6", "kept: from late.zip"),
+        "two": ("4", ""),
     }
     course.run("--replace")
-    assert course.grades("score", "flags") == {"one": ("5", ""), "two": ("5", "")}
+    assert course.grades("score", "flags") == {"one": ("4", ""), "two": ("4", "")}
 
 
 def test_member_who_leaves_a_group_keeps_a_row_until_handing_in_alone(course):
@@ -114,19 +114,19 @@ def test_member_who_leaves_a_group_keeps_a_row_until_handing_in_alone(course):
     course.run()
     left = "left the group: this is the grade of submission_201, which now lists others"
     assert course.grades("score", "flags") == {
-        "one": ("5", ""),
-        "two": ("5", f"{left}; kept: from class.zip"),
+        "one": ("4", ""),
+        "two": ("4", f"{left}; kept: from class.zip"),
     }
     course.download(gradescope(submission_201=(UNKNOWN, "one"), submission_305=(RIGHT, "two")))
     course.run()
-    assert [row["score"] for row in read_csv(course.out / "grades.csv")] == ["5", "8"]
+    assert [row["score"] for row in read_csv(course.out / "grades.csv")] == ["4", "6"]
 
 
 @pytest.mark.parametrize(
     "old, new",
     [
-        ("a_101_9001_envs.py", "a_LATE_101_9500_envs.py"),
-        ("a_301_assignsubmission_file/envs.py", "a_301_assignsubmission_file/envs.py"),
+        ("a_101_9001_sums.py", "a_LATE_101_9500_sums.py"),
+        ("a_301_assignsubmission_file/sums.py", "a_301_assignsubmission_file/sums.py"),
     ],
     ids=["canvas", "moodle"],
 )
@@ -134,7 +134,7 @@ def test_older_export_does_not_undo_a_resubmission(course, old, new):
     for name, path, source in [("1", old, UNKNOWN), ("2", new, RIGHT), ("1", old, UNKNOWN)]:
         course.download({path: source}, f"{name}.zip")
         course.run()
-    assert course.grades("score", "flags") == {"a": ("8", "kept: from 2.zip")}
+    assert course.grades("score", "flags") == {"a": ("6", "kept: from 2.zip")}
 
 
 def test_folder_with_older_files_does_not_replace_a_later_one(course):
@@ -142,48 +142,48 @@ def test_folder_with_older_files_does_not_replace_a_later_one(course):
     course.run()
     course.export = course.export.with_name("last week")
     course.hand_in(one=UNKNOWN)
-    os.utime(course.export / "one/envs.py", (1e9, 1e9))
+    os.utime(course.export / "one/sums.py", (1e9, 1e9))
     course.run()
-    assert course.grades("score") == {"one": ("8",)}
+    assert course.grades("score") == {"one": ("6",)}
 
 
 def test_export_of_another_format_takes_nobodys_grade(course):
-    course.download({"onestudent_101_9001_envs.py": UNKNOWN})
+    course.download({"onestudent_101_9001_sums.py": UNKNOWN})
     course.run()
-    course.download({"101/envs.py": BROKEN, "Student One/envs.py": RIGHT}, "mailed.zip")
+    course.download({"101/sums.py": BROKEN, "Student One/sums.py": RIGHT}, "mailed.zip")
     course.run()
     grades = course.grades("score", "flags")
-    assert [grades[name][0] for name in ("onestudent", "101", "Student One")] == ["5", "0", "8"]
+    assert [grades[name][0] for name in ("onestudent", "101", "Student One")] == ["4", "0", "6"]
     assert "may be the same student as onestudent" in grades["Student One"][1]
     assert "not in the import file" in grades["Student One"][1]
-    assert course.canvas() == {"101": "5"}
+    assert course.canvas() == {"101": "4"}
 
 
 def test_format_option_undoes_the_misreading_of_an_export(course):
-    course.download({"one_2026_10_hw.zip": zipped({"envs.py": RIGHT})})
+    course.download({"one_2026_10_hw.zip": zipped({"sums.py": RIGHT})})
     course.run()
     course.run("--format", "plain")
-    assert course.grades("score", "flags") == {"one_2026_10_hw": ("8", "")}
+    assert course.grades("score", "flags") == {"one_2026_10_hw": ("6", "")}
     assert course.canvas() == {}
 
 
 def test_gradescope_export_cut_down_to_one_folder_keeps_the_others(course):
-    files = {"submission_metadata.yml": METADATA.encode(), "submission_202/envs.py": RIGHT}
-    course.download(files | {"submission_201/envs.py": UNKNOWN})
+    files = {"submission_metadata.yml": METADATA.encode(), "submission_202/sums.py": RIGHT}
+    course.download(files | {"submission_201/sums.py": UNKNOWN})
     course.run()
     course.download(files, "late.zip")
     course.run()
-    assert course.grades("score", "flags")["Student One"] == ("5", "kept: from class.zip")
+    assert course.grades("score", "flags")["Student One"] == ("4", "kept: from class.zip")
 
 
 def test_kept_row_with_other_points_is_in_no_import_file(course):
-    course.download({"a_101_9001_envs.py": RIGHT})
+    course.download({"a_101_9001_sums.py": RIGHT})
     course.run()
-    course.set_points(16)
-    course.download({"b_102_9002_envs.py": UNKNOWN}, "late.zip")
+    course.set_points(12)
+    course.download({"b_102_9002_sums.py": UNKNOWN}, "late.zip")
     assert "other parts or points" in course.run(code=2)
-    assert course.grades("score", "out_of") == {"a": ("8", "8"), "b": ("10", "16")}
-    assert course.canvas() == {"102": "5"}  # The first import made a column out of 8.
+    assert course.grades("score", "out_of") == {"a": ("6", "6"), "b": ("8", "12")}
+    assert course.canvas() == {"102": "4"}  # The first import made a column out of 6.
     assert "no row that this export lacks" in course.run("--drop", "b", code=2)
     course.run("--drop", "a")
     assert list(course.grades()) == ["b"] and (course.out / "results/101.json").exists()
@@ -194,18 +194,18 @@ def test_rerun_without_config_keeps_the_settings(course):
     course.run()
     course.config = None
     assert "1 already graded, 0 to grade" in course.run()
-    assert course.grades("score", "out_of") == {"one": ("8", "8")}
+    assert course.grades("score", "out_of") == {"one": ("6", "6")}
 
 
 def test_secret_seed_is_not_stored_so_a_rerun_needs_its_file(course):
-    course.config.write_text(f'parts = ["envs"]\nseed = "{SEED}"\n')
+    course.config.write_text(f'parts = ["sums"]\nseed = "{SEED}"\n')
     course.hand_in(one=RIGHT)
     course.run()
-    files = {path: path.read_bytes() for path in course.out.rglob("*") if path.is_file()}
+    files = course.files()
     assert not any(SEED.encode() in data for data in files.values())
     course.config = None
     assert "with --config" in course.run(code=2)
-    assert files == {path: path.read_bytes() for path in files}
+    assert files == course.files()
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it pauses a process")
@@ -221,7 +221,7 @@ def test_second_run_is_kept_out_until_the_first_is_killed(course):
         finally:
             first.kill()
     course.run()
-    assert course.grades("score") == {"one": ("8",), "two": ("8",)}
+    assert course.grades("score") == {"one": ("6",), "two": ("6",)}
 
 
 def test_members_of_a_new_group_each_have_their_own_move_and_skip(course):
@@ -230,29 +230,29 @@ def test_members_of_a_new_group_each_have_their_own_move_and_skip(course):
     course.run()
     course.download(gradescope(submission_5=(RIGHT, "bob", "cy")), "late.zip")
     output = course.run()
-    assert "  bob: 5 → 8" in output and "  cy: 0 → 8" in output
+    assert "  bob: 4 → 6" in output and "  cy: 0 → 6" in output
     changes = read_csv(course.out / "changes.csv")
-    assert [(row["name"], row["before"]) for row in changes] == [("bob", "5"), ("cy", "0")]
+    assert [(row["name"], row["before"]) for row in changes] == [("bob", "4"), ("cy", "0")]
     course.download(first)
     assert "takes it):\n  bob\n  cy\n" in course.run()
 
 
 def test_text_entry_on_canvas_does_not_replace_an_upload(course):
-    course.download({"a_101_9001_envs.py": RIGHT})
+    course.download({"a_101_9001_sums.py": RIGHT})
     course.run()
     course.download({"a_101_text.html": b"Sorry"}, "late.zip")
-    assert "has no upload" in course.run() and course.canvas() == {"101": "8"}
+    assert "has no upload" in course.run() and course.canvas() == {"101": "6"}
 
 
 def test_class_that_lost_its_record_takes_other_files_only_on_request(course):
-    course.download({"a_101_9005_envs.py": RIGHT}, "late.zip")
+    course.download({"a_101_9005_sums.py": RIGHT}, "late.zip")
     course.run()
     (course.out / "class.json").unlink()
-    course.download({"a_101_9001_envs.py": UNKNOWN})
+    course.download({"a_101_9001_sums.py": UNKNOWN})
     config, course.config = course.config, None
     output = course.run(code=2)
     assert "with --config" in output and "seed" not in output
     course.config = config
-    assert "add --replace" in course.run(code=2) and course.canvas() == {"101": "8"}
+    assert "add --replace" in course.run(code=2) and course.canvas() == {"101": "6"}
     course.run("--replace")
-    assert course.canvas() == {"101": "5"}
+    assert course.canvas() == {"101": "4"}

@@ -7,18 +7,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import tiny
 from classes import METADATA, WORKSHEET, write, zipped
-from rlgrade.common.errors import CommandError
 from rlgrade.classroom.entries import Student
 from rlgrade.classroom.exports import open_export
 from rlgrade.classroom.gradebooks import as_text
 from rlgrade.classroom.matching import match_entries
 from rlgrade.classroom.worksheet import filled_rows, read_worksheet
+from rlgrade.common.errors import CommandError
 
-ONE, TWO = {"envs.py": b"ONE = 1"}, {"envs.py": b"TWO = 2"}
-GRADESCOPE = {"submission_201/envs.py": b"ONE = 1", "submission_202/hw.zip": zipped(TWO)}
+ONE, TWO = {"sums.py": b"ONE = 1"}, {"sums.py": b"TWO = 2"}
+GRADESCOPE = {"submission_201/sums.py": b"ONE = 1", "submission_202/hw.zip": zipped(TWO)}
 MOODLE = {
-    "Student One_301_assignsubmission_file/envs.py": b"ONE = 1",
+    "Student One_301_assignsubmission_file/sums.py": b"ONE = 1",
     "Student Two_302_assignsubmission_file_/hw.zip": zipped(TWO),
 }
 TEAMS = """\
@@ -27,6 +28,10 @@ Participant 7,Student One,Team_A,,10.00
 Participant 8,Student Two,Team_A,,10.00
 Participant 9,Student Three,Team B,,10.00
 """
+
+
+def opened(path, format=None):
+    return open_export(path, tiny.assignment(), format)
 
 
 @pytest.fixture(params=["folder", "zip", "wrapped zip"])
@@ -41,7 +46,7 @@ def export(request, tmp_path):
             path = write(tmp_path / "class", files)
         else:
             path = write(tmp_path, {"class.zip": zipped(files)}) / "class.zip"
-        with open_export(path, format) as found:
+        with opened(path, format) as found:
             return found.format, {e.id: (e.students, e.read().files) for e in found.entries}
 
     return export
@@ -53,8 +58,8 @@ def sheet_of(tmp_path, text, encoding="utf-8", **headings):
 
 
 def match(tmp_path, text, *folders):
-    files = {f"{folder}_assignsubmission_file/envs.py": b"X = 1" for folder in folders}
-    with open_export(write(tmp_path / "class", files)) as found:
+    files = {f"{folder}_assignsubmission_file/sums.py": b"X = 1" for folder in folders}
+    with opened(write(tmp_path / "class", files)) as found:
         sheet = sheet_of(tmp_path, text)
         ids = {e.id: [s.id for s in e.students] for e in match_entries(sheet, found.entries)}
     return ids, [r.student.id for r in sheet.rows if r.student.id not in sum(ids.values(), [])]
@@ -97,8 +102,8 @@ def test_bad_metadata_is_refused(export, data, cause):
 
 
 def test_folder_and_metadata_that_disagree_lose_nobody(tmp_path):
-    files = {"submission_9/envs.py": b"ONE = 1", "submission_metadata.yml": METADATA.encode()}
-    with open_export(write(tmp_path, files)) as found:
+    files = {"submission_9/sums.py": b"ONE = 1", "submission_metadata.yml": METADATA.encode()}
+    with opened(write(tmp_path, files)) as found:
         listed, _, unlisted = found.entries
         assert unlisted.read().files == ONE and "names no student" in unlisted.flags[0]
         with pytest.raises(CommandError, match="lacks its folder"):
@@ -108,11 +113,11 @@ def test_folder_and_metadata_that_disagree_lose_nobody(tmp_path):
 def test_canvas_export_gathers_each_students_files(export):
     assert export(
         {
-            "onestudent_101_9001_envs-1.py": b"ONE = 1",
+            "onestudent_101_9001_sums-1.py": b"ONE = 1",
             "onestudent_101_9002_tools-2.py": b"X = 1",
             "two_student_LATE_102_9003_12345_hw.zip": zipped(TWO),
             "fourstudent_104_text.html": b"",
-            "LATE_anon_aB3dE_9004_envs.py": b"ONE = 1",
+            "LATE_anon_aB3dE_9004_sums.py": b"ONE = 1",
         }
     ) == (
         "canvas",
@@ -135,8 +140,8 @@ def test_plain_zips_that_look_like_canvas_are_not_merged(export):
 def test_moodle_export_with_and_without_folders(export):
     more = {
         "Student One_301_assignsubmission_onlinetext/onlinetext.html": b"",
-        "Student Three_303_assignsubmission_file_envs.py": b"ONE = 1",
-        "Default group_assignsubmission_file/envs.py": b"TWO = 2",
+        "Student Three_303_assignsubmission_file_sums.py": b"ONE = 1",
+        "Default group_assignsubmission_file/sums.py": b"TWO = 2",
     }
     assert export(MOODLE | more) == (
         "moodle",
@@ -150,35 +155,35 @@ def test_moodle_export_with_and_without_folders(export):
 
 
 def test_plain_folder_has_a_row_for_each_folder_or_archive(export):
-    files = {"a/hw/envs.py": b"ONE = 1", "a.zip": zipped(TWO), "b.rar": b"", "roster.csv": b""}
+    files = {"a/hw/sums.py": b"ONE = 1", "a.zip": zipped(TWO), "b.rar": b"", "roster.csv": b""}
     format, entries = export(files)
     assert format == "plain"
     assert {key: files for key, (_, files) in entries.items()} == {"a": ONE, "a.zip": TWO, "b": {}}
 
 
 def test_class_of_one_keeps_its_students_name(tmp_path):
-    with open_export(write(tmp_path, {"Student One/hw/envs.py": b"", "notes.txt": b""})) as found:
+    with opened(write(tmp_path, {"Student One/hw/sums.py": b"", "notes.txt": b""})) as found:
         assert ([e.id for e in found.entries], found.skipped) == (["Student One"], ["notes.txt"])
 
 
 def test_ids_are_distinct_file_names_on_any_disk(tmp_path):
     names = ["a", "A", "a?", "a*", "b" * 200]
-    write(tmp_path, {"class.zip": zipped({f"{name}/envs.py": b"" for name in names})})
-    with open_export(tmp_path / "class.zip") as found:
+    write(tmp_path, {"class.zip": zipped({f"{name}/sums.py": b"" for name in names})})
+    with opened(tmp_path / "class.zip") as found:
         ids = {entry.id.lower() for entry in found.entries}
     assert len(ids) == len(names) and all(len(i) < 64 and not {"?", "*"} & set(i) for i in ids)
 
 
 def test_unsafe_path_in_an_export_costs_only_its_student(tmp_path):
-    files = {"a/envs.py": b"ONE = 1", "b/envs.py": b"", "b/../a/envs.py": b"TWO = 2"}
-    with open_export(write(tmp_path, {"class.zip": zipped(files)}) / "class.zip") as found:
+    files = {"a/sums.py": b"ONE = 1", "b/sums.py": b"", "b/../a/sums.py": b"TWO = 2"}
+    with opened(write(tmp_path, {"class.zip": zipped(files)}) / "class.zip") as found:
         a, b = (entry.read() for entry in found.entries)
-    assert a.files == ONE and "leads outside" in b.problems["envs"]
+    assert a.files == ONE and "leads outside" in b.problems["sums"]
 
 
 def test_damage_to_the_export_is_no_students_fault(tmp_path):
-    data = zipped({"a/envs.py": b"ONE = 1", "b/envs.py": b""}, 0).replace(b"ONE", b"TWO")
-    with open_export(write(tmp_path, {"class.zip": data}) / "class.zip") as found:
+    data = zipped({"a/sums.py": b"ONE = 1", "b/sums.py": b""}, 0).replace(b"ONE", b"TWO")
+    with opened(write(tmp_path, {"class.zip": data}) / "class.zip") as found:
         with pytest.raises(CommandError, match="Cannot read"):
             found.entries[0].read()
 
@@ -187,7 +192,7 @@ def test_damage_to_the_export_is_no_students_fault(tmp_path):
     "files, cause", [(ONE, "rlgrade grade"), ({"a.txt": b""}, "no submissions")]
 )
 def test_what_is_no_class_is_refused(tmp_path, files, cause):
-    with pytest.raises(CommandError, match=cause), open_export(write(tmp_path, files)):
+    with pytest.raises(CommandError, match=cause), opened(write(tmp_path, files)):
         pass
 
 

@@ -1,34 +1,77 @@
 """Files that a release has written must open in every later one. Never edit tests/stored."""
 
 import shutil
-from pathlib import Path
 
 import pytest
 
+import tiny
 from classes import WORKSHEET, read_csv
-from courses import RIGHT, UNKNOWN, Course
-from rlgrade.spec.settings import load_settings
+from courses import QuickCourse
 from rlgrade.classroom import store
+from rlgrade.common.locations import DEFAULT_ASSIGNMENT
+from rlgrade.spec.manifest import read_manifest
+from rlgrade.spec.settings import load_settings
+from support import REFERENCE, ROOT
 
-STORED = Path(__file__).with_name("stored")
+STORED = ROOT / "tests" / "stored"
+RIGHT = (REFERENCE / "envs.py").read_bytes()
+UNKNOWN = RIGHT.replace(b"Outcome(1.0, -100.0,", b"Outcome(1.0, -73.25,")
 
 
 def test_a_class_result_of_format_1_opens_whole():
-    result = store.load(STORED / "result-format-1.json")
-    assert result["score"] == 15 and len(result["tests"]) == 5
-    (move,) = result["extra_data"]["moves"]
-    assert (move["before"], move["after"]) == (7.5, 15)
+    grade = store.load(STORED / "result-format-1.json")
+    assert grade.report.score == 15 and len(grade.report.results) == 5
+    (move,) = grade.moves
+    assert (move.before, move.after) == (7.5, 15)
+
+
+@pytest.mark.parametrize("name", ["101", "102"])
+def test_stored_result_is_written_again_byte_for_byte(tmp_path, name):
+    path = store.results_path(STORED / "class-format-1/out", name)
+    store.save(tmp_path / "copy.json", store.load(path))
+    assert (tmp_path / "copy.json").read_bytes() == path.read_bytes()
+
+
+def test_class_with_a_record_of_format_1_keeps_its_rows_settings_column_and_history(tmp_path):
+    stored, course = STORED / "class-format-1", QuickCourse(tmp_path)
+    shutil.copytree(stored / "out", course.out)
+    course.assignment = course.config = None
+    course.export = stored / "class.zip"  # The older of its two exports.
+    assert "the class has a later submission" in course.run()
+    course.export = stored / "late.zip"
+    assert "0 already graded, 1 to grade" in course.run()
+    old, new = (read_csv(out / "grades.csv") for out in (stored / "out", course.out))
+    assert new == old
+    for name in ("canvas.csv", "changes.csv"):
+        assert (course.out / name).read_bytes() == (stored / "out" / name).read_bytes()
+    for name in ("101", "102"):
+        old, new = (
+            store.load(store.results_path(out, name)) for out in (stored / "out", course.out)
+        )
+        assert new.inputs.submission == old.inputs.submission
+        assert new.inputs.settings == old.inputs.settings
+
+
+@pytest.mark.parametrize("folder", ["class-format-1/out", "0.1.0/canvas"])
+def test_stored_class_is_not_regraded_by_another_assignment(tmp_path, folder):
+    course = QuickCourse(tmp_path)
+    shutil.copytree(STORED / folder, course.out)
+    before = course.files()
+    course.assignment, course.export = tiny.TINY, STORED / "class-format-1/late.zip"
+    assert "graded on envs.FlakyTramMDP and envs.MarsRoverMDP" in course.run(code=2)
+    assert {path: data for path, data in course.files().items() if data} == before
 
 
 def test_the_first_settings_file_opens_whole():
-    settings = load_settings(STORED / "course-0.1.0.toml")
+    settings = load_settings(read_manifest(DEFAULT_ASSIGNMENT), STORED / "course-0.1.0.toml")
     assert sum(settings.points.values()) == 100
     assert (settings.call_seconds, settings.deadline_seconds, settings.memory_mb) == (15, 480, 256)
 
 
 def stored_course(tmp_path, site):
     """Copy a class that the first release graded, with its settings."""
-    course = Course(tmp_path)
+    course = QuickCourse(tmp_path)
+    course.assignment = None
     shutil.copytree(STORED / "0.1.0" / site, course.out)
     shutil.copy(STORED / "0.1.0/course.toml", course.config)
     return course

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from rlgrade.common.errors import CommandError
-from rlgrade.spec.settings import suggestion
 from rlgrade.classroom.tables import Table, find_table, read_points, reading
+from rlgrade.common.errors import CommandError
+from rlgrade.common.text import suggestion
 
 NEW_COLUMN = "rlgrade"
 ASSIGNMENT = re.compile(r"(?P<title>.*?)\s*\((?P<id>\d+)\)", re.DOTALL)

@@ -10,16 +10,16 @@ from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
-from rlgrade.submission.archives import File, disk_file
-from rlgrade.common.errors import CommandError
-from rlgrade.submission.filenames import MOODLE, OTHER_ARCHIVES, Upload, canvas_readings, is_zip
-from rlgrade.common.locations import PARTS
 from rlgrade.classroom.entries import Entry, Stamp, Student
-from rlgrade.classroom.levels import boxes, find_level, owners_in, stem_of
+from rlgrade.classroom.levels import candidates, find_level, is_lone_file, owners_in, stem_of
 from rlgrade.classroom.metadata import METADATA, read_metadata
 from rlgrade.classroom.record import Record
 from rlgrade.classroom.tree import Node, Nodes, children, date_of, read_nodes, renamed
 from rlgrade.classroom.uploads import read_uploads, strays
+from rlgrade.common.errors import CommandError
+from rlgrade.spec.assignment import Assignment
+from rlgrade.submission.archives import File, disk_file
+from rlgrade.submission.filenames import MOODLE, OTHER_ARCHIVES, Upload, canvas_readings
 
 FORMATS = ("gradescope", "canvas", "moodle", "plain")
 
@@ -35,74 +35,79 @@ class Export:
 
 @contextmanager
 def open_export(
-    path: Path, format: str | None = None, record: Record | None = None
+    path: Path, assignment: Assignment, format: str | None = None, record: Record | None = None
 ) -> Iterator[Export]:
     """List an export, which is a folder or a zip. Without a `format`, its names tell it.
 
     What the `record` knows of the class settles names that could be read in two ways.
     """
     record = record or Record()
-    students = {
-        s.name for each in record.entries if each.format == "plain" for s in each.students if s.id
-    }
+    plain = [entry for entry in record.entries if entry.format == "plain"]
+    students = {student.name for entry in plain for student in entry.students if student.id}
+
+    def is_site(nodes: Nodes) -> bool:
+        return _detect(nodes, assignment) != "plain"
+
     with ExitStack() as stack:
         try:
             top = children(path if path.is_dir() else disk_file(path), stack)
             nodes, wrappers, doubt = find_level(
-                top, lambda nodes: _detect(nodes) != "plain", students, record.wrappers, stack
+                top, assignment, is_site, students, record.wrappers, stack
             )
         except OSError as error:
             raise CommandError(f"Cannot read {error.filename or path}: {error.strerror}") from None
-        if any(f"{part}.py" in nodes for part in PARTS):
+        if own := [part for part in assignment.parts if f"{part}.py" in nodes]:
             raise CommandError(
-                f"{path} has a submission's files at its top. Give the folder that holds the"
-                " whole class, or use `rlgrade grade` for one submission."
+                f"{path} has a submission's files at its top, such as {own[0]}.py. Give the folder"
+                " that holds the whole class, or use `rlgrade grade` for one submission."
             )
-        detected = "plain" if _continues_plain_class(nodes, record) else _detect(nodes)
+        detected = _detect(nodes, assignment)
+        if detected == "canvas" and _continues_plain_class(nodes, assignment, record):
+            detected = "plain"
         format = format or detected
-        readers: dict[str, Callable[[Nodes], Iterator[Entry]]] = {
+        readers: dict[str, Callable[[Nodes, Assignment], Iterator[Entry]]] = {
             "gradescope": _gradescope,
             "canvas": partial(_canvas, record=record),
             "moodle": _moodle,
             "plain": partial(_plain, doubt=doubt, stack=stack),
         }
         source = str(path.resolve())
-        entries = [replace(each, format=format, source=source) for each in readers[format](nodes)]
+        found = readers[format](nodes, assignment)
+        entries = [replace(entry, format=format, source=source) for entry in found]
         if not entries:
             raise CommandError(f"{path} holds no submissions in the {format} format.")
         mistaken_for = detected if detected != format else ""
         yield Export(format, _with_file_names(entries), list(nodes), mistaken_for, wrappers)
 
 
-def _continues_plain_class(nodes: Nodes, record: Record) -> bool:
-    """In a plain class, a zip such as cy_2026_10_hw.zip is not from Canvas."""
-    return (
-        {entry.format for entry in record.entries} == {"plain"}
-        and _detect(nodes) == "canvas"
-        and all(is_zip(name) for name, node in nodes.items() if _is_upload(name, node))
-    )
+def _continues_plain_class(nodes: Nodes, assignment: Assignment, record: Record) -> bool:
+    """In a plain class, a whole submission such as cy_2026_10_hw.zip is not from Canvas."""
+    uploads = {name for name, node in nodes.items() if _is_upload(name, node)}
+    is_plain = {entry.format for entry in record.entries} == {"plain"}
+    return is_plain and uploads.issubset(candidates(nodes, assignment))
 
 
-def _detect(nodes: Nodes) -> str:
+def _detect(nodes: Nodes, assignment: Assignment) -> str:
     if METADATA in nodes:
         return "gradescope"
     if any(map(MOODLE.fullmatch, nodes)):
         return "moodle"
     # A plain file's name may look like Canvas's by chance, so they must outnumber the rest.
     others = {name: node for name, node in nodes.items() if not _is_upload(name, node)}
-    return "canvas" if len(nodes) - len(others) > len(boxes(others)) else "plain"
+    uploads = len(nodes) - len(others)
+    return "canvas" if uploads > len(candidates(others, assignment)) else "plain"
 
 
 # Each reader removes from `nodes` what it uses.
 
 
-def _gradescope(nodes: Nodes) -> Iterator[Entry]:
+def _gradescope(nodes: Nodes, assignment: Assignment) -> Iterator[Entry]:
     file = nodes.pop(METADATA, None)
     if not isinstance(file, File):
         raise CommandError(f"A Gradescope export has a {METADATA}, and this one has none.")
     submitters = read_metadata(file)
     for folder in sorted(submitters.keys() | {n for n in nodes if n.startswith("submission_")}):
-        read = partial(read_nodes, [nodes.pop(folder)]) if folder in nodes else _absent
+        read = partial(read_nodes, [nodes.pop(folder)], assignment) if folder in nodes else _absent
         stamp = gradescope_stamp(folder)
         if students := submitters.get(folder):
             yield Entry(folder, students, read, stamp)
@@ -123,7 +128,7 @@ def _is_upload(name: str, node: Node) -> bool:
     return isinstance(node, File) and bool(canvas_readings(name))
 
 
-def _canvas(nodes: Nodes, record: Record) -> Iterator[Entry]:
+def _canvas(nodes: Nodes, assignment: Assignment, record: Record) -> Iterator[Entry]:
     file_names = [name for name, node in nodes.items() if _is_upload(name, node)]
     owners = {
         (student.name, student.id)
@@ -141,7 +146,7 @@ def _canvas(nodes: Nodes, record: Record) -> Iterator[Entry]:
             uploads[first.user or first.name].append((first, renamed(node, first.file)))
         else:
             name = f"{first.name}_{first.user}"
-            entry = Entry(name, (), partial(read_nodes, [node]))
+            entry = Entry(name, (), partial(read_nodes, [node], assignment))
             doubtful.setdefault(name, entry.refused(name, _doubt(file_name, ways), _aliases(ways)))
     for key, own in uploads.items():
         first = own[0][0]
@@ -153,7 +158,7 @@ def _canvas(nodes: Nodes, record: Record) -> Iterator[Entry]:
         late = "late" if any(upload.is_late for upload, _ in own) else ""
         attachments = [int(upload.attachment) for upload, _ in own if upload.attachment]
         stamp = Stamp("site", [min(attachments)]) if attachments else Stamp()
-        read = partial(read_nodes, [node for _, node in own])
+        read = partial(read_nodes, [node for _, node in own], assignment)
         student = Student(first.name or key, first.user, late=late)
         yield Entry(key, (student,), read, stamp, aliases=_aliases([each for each, _ in own]))
     yield from doubtful.values()
@@ -177,26 +182,29 @@ def _doubt(file_name: str, ways: list[Upload]) -> str:
     )
 
 
-def _moodle(nodes: Nodes) -> Iterator[Entry]:
+def _moodle(nodes: Nodes, assignment: Assignment) -> Iterator[Entry]:
     files = defaultdict(list)
     for name in list(nodes):
         if match := MOODLE.fullmatch(name):
             student = Student(match["name"], match["id"] or "")
             files[student].append(renamed(nodes.pop(name), match["file"]))
     for student, own in files.items():
-        read = partial(read_nodes, own)
+        read = partial(read_nodes, own, assignment)
         key = student.id or student.name
         aliases = (key, student.folder_name)
-        yield Entry(
-            key, (student,), read, date_of(own), aliases=aliases, folder=student, unmatched=True
-        )
+        stamp = date_of(own, assignment.parts)
+        yield Entry(key, (student,), read, stamp, aliases=aliases, folder=student, unmatched=True)
 
 
-def _plain(nodes: Nodes, doubt: list[str], stack: ExitStack) -> Iterator[Entry]:
+def _plain(
+    nodes: Nodes, assignment: Assignment, doubt: list[str], stack: ExitStack
+) -> Iterator[Entry]:
+    gradable = set(candidates(nodes, assignment))
     stems = {
         name: stem_of(name, node)
         for name, node in nodes.items()
-        if not isinstance(node, File) or name.lower().endswith((".zip", ".ipynb", *OTHER_ARCHIVES))
+        # A notebook or a .rar cannot be graded, but its student must have a row that says so.
+        if name in gradable or name.lower().endswith((".ipynb", *OTHER_ARCHIVES))
     }
     counts = Counter(stems.values())
     for name, stem in stems.items():
@@ -204,8 +212,10 @@ def _plain(nodes: Nodes, doubt: list[str], stack: ExitStack) -> Iterator[Entry]:
         key = stem if is_alone else name
         flags = () if is_alone else (f"{stem} has several submissions",)
         node = nodes.pop(name)
-        read = partial(read_nodes, [node])
-        entry = Entry(key, (Student(key, key),), read, date_of([node]), flags, aliases=(key,))
+        if is_lone_file(name, node, assignment):  # It bears its student's name, and not its own.
+            node = renamed(node, f"{assignment.parts[0]}.py")
+        read, stamp = partial(read_nodes, [node], assignment), date_of([node], assignment.parts)
+        entry = Entry(key, (Student(key, key),), read, stamp, flags, aliases=(key,))
         if name in doubt[:1]:
             path = "/".join(doubt)
             why = (
@@ -213,7 +223,7 @@ def _plain(nodes: Nodes, doubt: list[str], stack: ExitStack) -> Iterator[Entry]:
                 " the student's name at its top, and the files straight in that."
             )
             yield entry.refused(path, why, tuple(Path(each).stem for each in doubt))
-        elif len(owners := _owners_within(node, stack)) > 1:
+        elif len(owners := _owners_within(node, assignment, stack)) > 1:
             why = (
                 f"{name} may hold several students: {', '.join(owners)}. If so, move their folders"
                 " to the top of the export. If not, keep only the one to grade."
@@ -223,9 +233,9 @@ def _plain(nodes: Nodes, doubt: list[str], stack: ExitStack) -> Iterator[Entry]:
             yield entry
 
 
-def _owners_within(node: Node, stack: ExitStack) -> list[str]:
+def _owners_within(node: Node, assignment: Assignment, stack: ExitStack) -> list[str]:
     try:
-        return [] if isinstance(node, File) else owners_in(children(node, stack))
+        return [] if isinstance(node, File) else owners_in(children(node, stack), assignment)
     except OSError:  # Reading the submission will say why.
         return []
 

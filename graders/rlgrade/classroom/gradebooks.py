@@ -7,8 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from rlgrade.classroom.canvas import Gradebook
 from rlgrade.classroom.entries import Student
-from rlgrade.classroom.outcomes import Outcome, by_student, total
-from rlgrade.classroom.store import concerns
+from rlgrade.classroom.outcomes import Outcome, by_student, part_scores, total
 from rlgrade.classroom.tables import scaled
 from rlgrade.classroom.worksheet import Worksheet, filled_rows
 from rlgrade.common.text import printable
@@ -29,7 +28,8 @@ def as_text(cell: Cell) -> str:
 
 def grades_csv(outcomes: list[Outcome], absent: list[Student], points: dict[str, float]) -> bytes:
     # A result that is kept may have parts that are no longer assigned.
-    parts = list(dict.fromkeys([*points, *(part for each in outcomes for part in each.parts)]))
+    graded = part_scores(result for outcome in outcomes for result in outcome.results)
+    parts = list(points | graded)
 
     def row(student: Student, outcome: Outcome | None) -> list[Cell]:
         who = [student.name, student.id, student.email, student.group]
@@ -42,7 +42,7 @@ def grades_csv(outcomes: list[Outcome], absent: list[Student], points: dict[str,
             total(points) if outcome.fault else outcome.out_of,
             *when,
             "; ".join(filter(None, [*outcome.flags, outcome.origin])),
-            *map(outcome.parts.get, parts),
+            *map(part_scores(outcome.results).get, parts),
             " ".join(outcome.notes),
             "" if outcome.fault else f"results/{outcome.entry.results}.json",
         ]
@@ -53,11 +53,11 @@ def grades_csv(outcomes: list[Outcome], absent: list[Student], points: dict[str,
 
 def changes_csv(outcomes: list[Outcome]) -> bytes:
     rows: list[list[Cell]] = [
-        [student.name, student.id, move["when"], move["before"], move["after"], move["why"]]
-        + ["; ".join(move["checks"])]
+        [student.name, student.id, move.when, move.before, move.after, move.why]
+        + ["; ".join(move.checks)]
         for student, outcome in by_student(outcomes, [])
         for move in (outcome.moves if outcome else ())
-        if concerns(move, student.label)
+        if move.concerns(student.label)
     ]
     return _table(CHANGES_HEADER, rows)
 

@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from dataclasses import replace
 
-from rlgrade.common.errors import CommandError
 from rlgrade.classroom.entries import Entry, Student
 from rlgrade.classroom.worksheet import Row, Worksheet, words
+from rlgrade.common.errors import CommandError
 
 
 def match_entries(sheet: Worksheet, entries: list[Entry]) -> list[Entry]:

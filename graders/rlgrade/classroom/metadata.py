@@ -7,9 +7,9 @@ from typing import Any
 
 import yaml
 
-from rlgrade.submission.archives import File
-from rlgrade.common.errors import CommandError
 from rlgrade.classroom.entries import Student
+from rlgrade.common.errors import CommandError
+from rlgrade.submission.archives import File
 
 METADATA = "submission_metadata.yml"
 

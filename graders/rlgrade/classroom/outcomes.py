@@ -1,26 +1,17 @@
 """The little that is kept in memory of each graded submission."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
 
 from rlgrade.classroom.entries import Entry, Student
-from rlgrade.classroom.store import Move, Stored, concerns
+from rlgrade.classroom.history import Grade, Move
+from rlgrade.result.results import Result
+from rlgrade.spec.check import part_of
 
 FLAGGED = ("failed hidden", "not run")  # Statuses that staff should look at.
-
-
-class Failure(NamedTuple):
-    """One failed check. The fields are those of a Result."""
-
-    name: str
-    check: str
-    status: str
-    mistake: str
-    cause: str
-    answers: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,9 +21,7 @@ class Outcome:
     entry: Entry
     score: float | None = None
     out_of: float | None = None
-    parts: dict[str, float] = field(default_factory=dict)
-    names: tuple[str, ...] = ()
-    failures: tuple[Failure, ...] = ()
+    results: tuple[Result, ...] = ()  # Without their details, which stay on disk.
     notes: tuple[str, ...] = ()
     moves: tuple[Move, ...] = ()  # Oldest first.
     moved: int = 0  # How many of them the latest grading made.
@@ -48,6 +37,10 @@ class Outcome:
         return self.entry.fault
 
     @property
+    def failures(self) -> list[Result]:
+        return [result for result in self.results if not result.passed]
+
+    @property
     def counts(self) -> bool:
         """Whether it has a score that is on the class's scale."""
         return self.score is not None and not self.has_other_points
@@ -59,7 +52,7 @@ class Outcome:
         if self.has_other_points:
             flags.append("other points: graded before the parts or their points changed")
         for status in FLAGGED:
-            if names := dict.fromkeys(f.name for f in self.failures if f.status == status):
+            if names := dict.fromkeys(each.name for each in self.results if each.status == status):
                 flags.append(f"{status}: {', '.join(names)}")
         return [*flags, *self.remarks, *self.entry.flags]
 
@@ -70,7 +63,7 @@ class Outcome:
         return [
             (", ".join(who), move)
             for move in self.moves[len(self.moves) - self.moved :]
-            if (who := [label for label in labels if concerns(move, label)])
+            if (who := [label for label in labels if move.concerns(label)])
         ]
 
     @property
@@ -82,39 +75,35 @@ class Outcome:
         return f"{mark}, as graded by earlier checks or settings" if self.is_outdated else mark
 
 
-def outcome_of(entry: Entry, stored: Stored) -> Outcome:
-    """Sum up a results file."""
-    parts: dict[str, float] = defaultdict(float)
-    names, failures = {}, []
-    for test in stored["tests"]:
-        name = _shared(test["tags"][0])
-        names[name] = True
-        parts[_shared(name.partition(".")[0])] += test["score"]
-        if test["extra_data"]["status"] not in ("passed", "lent"):
-            details = (_shared(test["extra_data"][key]) for key in Failure._fields[1:])
-            failures.append(_shared(Failure(name, *details)))
+def outcome_of(entry: Entry, grade: Grade) -> Outcome:
+    report = grade.report
     return Outcome(
         entry,
-        stored["score"],
-        out_of=total(stored["extra_data"]["inputs"]["settings"]["points"]),
-        parts={part: round(score, 2) for part, score in parts.items()},
-        names=_shared(tuple(names)),
-        failures=tuple(failures),
-        notes=tuple(dict.fromkeys([*stored["output"].splitlines(), *entry.problems])),
-        moves=tuple(stored["extra_data"]["moves"]),
-        moved=stored["extra_data"]["moved"],
-        remarks=tuple(stored["extra_data"].get("flags", ())),  # The first release stored none.
+        report.score,
+        out_of=total(grade.inputs.points),
+        results=tuple(_shared(replace(result, detail="")) for result in report.results),
+        notes=tuple(dict.fromkeys([*report.notes, *entry.problems])),
+        moves=grade.moves,
+        moved=grade.moved,
+        remarks=tuple(report.flags),
     )
+
+
+def part_scores(results: Iterable[Result]) -> dict[str, float]:
+    scores: dict[str, float] = defaultdict(float)
+    for result in results:
+        scores[part_of(result.name)] += result.score
+    return {part: round(score, 2) for part, score in scores.items()}
 
 
 def total(points: dict[str, float]) -> float:
     return round(sum(points.values()), 2)
 
 
-@lru_cache(maxsize=4096, typed=True)
-def _shared(value: Any) -> Any:
-    """Return an equal value seen before, so that what the whole class repeats is kept once."""
-    return value
+@lru_cache(maxsize=4096)
+def _shared(result: Result) -> Result:
+    """Return an equal result seen before, so that what the whole class repeats is kept once."""
+    return result
 
 
 def by_student(

@@ -25,7 +25,7 @@ def check_overrides(
         flags, ids = [], []
         for student in outcome.entry.students:
             key = f"{outcome.entry.format} {student.id}"
-            scores = {outcome.score, *(move["before"] for move in outcome.moves)}
+            scores = {outcome.score, *(move.before for move in outcome.moves)}
             given = record.given[key] = sorted(scores.union(record.given.get(key, [])))
             text, maximum = on_site.get(key, ("", 0))
             if text and _number(text) not in [scaled(score, points, maximum) for score in given]:

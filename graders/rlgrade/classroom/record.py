@@ -1,4 +1,4 @@
-"""class.json: who is in the class, its settings, and which files in --out are rlgrade's."""
+"""class.json: the class's students, assignment and settings, and which files are rlgrade's."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
@@ -10,11 +10,11 @@ from typing import Any
 
 import filelock
 
-from rlgrade.common import outputs
-from rlgrade.common.errors import CommandError
 from rlgrade.classroom.canvas import Gradebook
 from rlgrade.classroom.entries import Entry, Stamp, Student
 from rlgrade.classroom.store import check_format
+from rlgrade.common import outputs
+from rlgrade.common.errors import CommandError
 
 FORMAT = 1
 NAME = "class.json"
@@ -22,11 +22,22 @@ LOCK = ".rlgrade.lock"
 LOCK_SECONDS = 1  # The processes of a run that was just killed may take a moment to end.
 
 
+@dataclass(frozen=True)
+class Homework:
+    """What tells a class's assignment from another. A field is empty where it is not known."""
+
+    title: str = ""
+    names: list[str] = field(default_factory=list)  # Those that the class is graded on.
+    folder: str = ""  # Only ever shown. No code is run because a class.json points to it.
+
+
 @dataclass
 class Record:
+    assignment: Homework | None = None  # Older records do not name it.
     entries: list[Entry] = field(default_factory=list)
     absent: list[Student] = field(default_factory=list)  # Those who handed nothing in.
     settings: dict[str, Any] = field(default_factory=dict)  # Never the secret seed.
+    uses_defaults: bool = False  # Whether the class is known to have had no settings file.
     needs_config: bool = False  # Whether the settings had a secret seed, or may have had.
     needs_worksheet: bool = False
     wrappers: list[str] = field(default_factory=list)  # Folders that exports had around the class.
@@ -55,6 +66,8 @@ def load_record(out: Path) -> Record | None:
     stored = json.loads(data)
     check_format(path, stored.pop("format"), FORMAT)
     del stored["seal"]
+    if stored.get("assignment"):
+        stored["assignment"] = Homework(**stored["assignment"])
     stored["entries"] = [_entry(each) for each in stored["entries"]]
     stored["absent"] = [Student(**each) for each in stored["absent"]]
     stored["gradebook"] = Gradebook(**stored["gradebook"])

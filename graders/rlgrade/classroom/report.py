@@ -8,10 +8,12 @@ from pathlib import Path
 
 from rlgrade.classroom import store
 from rlgrade.classroom.entries import Student
-from rlgrade.classroom.outcomes import Failure, Outcome
+from rlgrade.classroom.outcomes import Outcome
+from rlgrade.result.results import Result
 from rlgrade.view.pages import render
 
 BINS = 10
+FAILED = ("failed", "failed hidden")
 MAX_GROUPS = 40  # Of failures outside the catalogue, each of which shows an example in full.
 
 
@@ -19,9 +21,9 @@ MAX_GROUPS = 40  # Of failures outside the catalogue, each of which shows an exa
 class Group:
     """The students who fail in one way."""
 
-    first: Failure
-    outcomes: dict[str, Outcome] = field(default_factory=dict)
-    names: dict[str, None] = field(default_factory=dict)
+    first: Result  # The failure that is shown as the example.
+    outcomes: dict[str, Outcome] = field(default_factory=dict)  # By the name of the results file.
+    names: dict[str, None] = field(default_factory=dict)  # A set that keeps its order.
 
     @property
     def size(self) -> int:
@@ -29,14 +31,19 @@ class Group:
 
 
 def report_html(
-    out: Path, title: str, outcomes: list[Outcome], absent: list[Student], points: float
+    out: Path,
+    title: str,
+    export_name: str,
+    outcomes: list[Outcome],
+    absent: list[Student],
+    points: float,
 ) -> bytes:
+    """Return the page for the assignment of this `title`."""
+
     def example(group: Group) -> str:
-        stored = store.load(store.results_path(out, next(iter(group.outcomes))))
-        tests = stored["tests"] if stored else []
-        return next(
-            (t["output"] for t in tests if t["extra_data"]["check"] == group.first.check), ""
-        )
+        grade = store.load_if_whole(out, next(iter(group.outcomes)))
+        results = grade.report.results if grade else []
+        return next((each.output for each in results if each.check == group.first.check), "")
 
     outcomes = sorted(outcomes, key=lambda outcome: outcome.entry.label.casefold())
     counted = [outcome for outcome in outcomes if outcome.counts]
@@ -51,6 +58,7 @@ def report_html(
     page = render(
         "report.html",
         title=title,
+        export_name=export_name,
         points=points,
         outcomes=outcomes,
         absent=absent,
@@ -76,25 +84,36 @@ def group_failures(outcomes: list[Outcome]) -> list[Group]:
             if failure.status == "failed":
                 by_name[failure.name].append(failure)
         for name, failures in by_name.items():
-            keys: dict[Hashable, Failure] = {f.mistake: f for f in failures[::-1] if f.mistake}
-            if not keys:
-                answers = tuple((failure.check, failure.answers) for failure in failures)
-                keys[answers] = min(failures, key=lambda failure: not failure.answers)
-            for key, failure in keys.items():
+            for key, failure in _ways_of_failing(failures).items():
                 group = groups.setdefault(key, Group(failure))
                 group.outcomes[outcome.entry.results] = outcome
                 group.names[name] = None
     return sorted(groups.values(), key=lambda group: -group.size)
 
 
+def _ways_of_failing(failures: list[Result]) -> dict[Hashable, Result]:
+    """Key one name's failures by their known mistakes, or else by all of their answers."""
+    known: dict[Hashable, Result] = {}
+    for failure in failures:
+        if failure.mistake:
+            known.setdefault(failure.mistake, failure)
+    if known:
+        return known
+    answers = tuple((failure.check, failure.answers) for failure in failures)
+    return {answers: next((failure for failure in failures if failure.answers), failures[0])}
+
+
 def pass_rates(outcomes: list[Outcome]) -> dict[str, Counter[str]]:
     """Count, for each name, the students who passed, failed, or have no verdict."""
     rates: dict[str, Counter[str]] = defaultdict(Counter)
     for outcome in outcomes:
-        failed = {f.name for f in outcome.failures if f.status.startswith("failed")}
-        unjudged = {failure.name for failure in outcome.failures}
-        for name in outcome.names:
-            verdict = "failed" if name in failed else "unjudged" if name in unjudged else "passed"
+        failed = {each.name for each in outcome.results if each.status in FAILED}
+        not_passed = {failure.name for failure in outcome.failures}
+        for name in dict.fromkeys(result.name for result in outcome.results):
+            if name in failed:
+                verdict = "failed"
+            else:
+                verdict = "unjudged" if name in not_passed else "passed"
             rates[name][verdict] += len(outcome.entry.students)
     return rates
 

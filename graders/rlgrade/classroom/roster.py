@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from rlgrade.common.errors import CommandError
-from rlgrade.spec.settings import Settings
 from rlgrade.classroom import store
 from rlgrade.classroom.entries import Entry, Student
 from rlgrade.classroom.exports import Export
@@ -13,6 +11,8 @@ from rlgrade.classroom.merge import merge
 from rlgrade.classroom.record import Record
 from rlgrade.classroom.summary import say_list
 from rlgrade.classroom.worksheet import Worksheet
+from rlgrade.common.errors import CommandError
+from rlgrade.spec.settings import Settings
 
 
 def add_export(

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from rlgrade.common.errors import CommandError
 from rlgrade.classroom import gradebooks
 from rlgrade.classroom.canvas import Gradebook, with_points
 from rlgrade.classroom.outcomes import Outcome
 from rlgrade.classroom.record import Record
 from rlgrade.classroom.summary import say
 from rlgrade.classroom.worksheet import Worksheet
+from rlgrade.common.errors import CommandError
 
 
 def check_site(

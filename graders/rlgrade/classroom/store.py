@@ -1,27 +1,28 @@
-"""results/ID.json: what a run keeps, so that the next one can go on from it or regrade."""
+"""results/ID.json: what a run keeps, so that the next one can go on from it or regrade.
+
+The file is Gradescope's results.json with a history added. No other module reads its contents:
+they get a `Grade`.
+"""
 
 import hashlib
 import json
 import re
-from collections.abc import Iterator
-from dataclasses import asdict
-from datetime import datetime
+from contextlib import suppress
+from dataclasses import asdict, replace
 from itertools import count
 from pathlib import Path
 from typing import Any
 
+from rlgrade.classroom.history import Grade, Inputs, Move
 from rlgrade.common.errors import CommandError
-from rlgrade.view.gradescope import results_json
-from rlgrade.common.outputs import check_output, replacing
-from rlgrade.result.results import Report
-from rlgrade.spec.settings import Settings
+from rlgrade.common.outputs import check_output, digest, replacing
+from rlgrade.result.results import Report, Result
 from rlgrade.submission.reading import Submission
+from rlgrade.view.gradescope import results_json
 
 FORMAT = 1
 RESULT = re.compile(rb'"extra_data": {\s*"format": ')  # In a result of any format, even if edited.
-Stored = dict[str, Any]  # The contents of a results file.
-Inputs = dict[str, Any]  # All that a result depends on.
-Move = dict[str, Any]  # One change of a score.
+Json = dict[str, Any]
 
 
 class Damaged(Exception):
@@ -34,35 +35,48 @@ def digest_of(submission: Submission) -> str:
     return hashlib.sha256(described.encode()).hexdigest()
 
 
-def inputs_of(submission_digest: str, grader_version: str, settings: Settings) -> Inputs:
-    return {
-        "submission": submission_digest,
-        "grader": grader_version,  # It covers the secret seed, which must not be stored.
-        "settings": public_settings(settings),
-    }
-
-
-def public_settings(settings: Settings) -> dict[str, Any]:
-    return {key: value for key, value in asdict(settings).items() if key != "seed"}
-
-
 def results_path(out: Path, name: str) -> Path:
     return out / "results" / f"{name}.json"
 
 
-def load(path: Path) -> Stored | None:
-    """Return an earlier run's result, if there is one."""
+def results_names(out: Path) -> list[str]:
+    return sorted(path.stem for path in out.glob("results/*.json"))
+
+
+def load(path: Path) -> Grade | None:
+    """Return an earlier run's grade, if there is one."""
     try:
         stored = json.loads(path.read_bytes())
-        version = stored["extra_data"]["format"]
-        if version == FORMAT and stored["extra_data"]["checksum"] != _checksum(stored):
+        check_format(path, stored["extra_data"]["format"], FORMAT)
+        if stored["extra_data"]["checksum"] != _checksum(stored):
             raise Damaged
+        return _grade(stored)
     except FileNotFoundError:
         return None
     except (ValueError, KeyError, TypeError):
         raise Damaged from None
-    check_format(path, version, FORMAT)
-    return stored
+
+
+def load_if_whole(out: Path, name: str) -> Grade | None:
+    """Return an earlier run's grade, unless its file is missing or damaged."""
+    with suppress(Damaged):
+        return load(results_path(out, name))
+    return None
+
+
+def save(path: Path, grade: Grade) -> None:
+    """Write a grade. Its moves go into the same file, so that no kill can part the two."""
+    stored = results_json(grade.report, grade.inputs.settings["visibility"])
+    stored["extra_data"] = {
+        "format": FORMAT,
+        "inputs": asdict(grade.inputs),
+        "moved": grade.moved,
+        "moves": list(map(_move_json, grade.moves)),
+        "flags": grade.report.flags,
+    }
+    stored["extra_data"]["checksum"] = _checksum(stored)
+    with replacing(path) as file:
+        file.write(json.dumps(stored, indent=1).encode())
 
 
 def check_format(path: Path, version: object, known: int) -> None:
@@ -86,66 +100,46 @@ def set_aside(path: Path) -> Path:
     return path.rename(aside)
 
 
-def save(
-    path: Path, report: Report, inputs: Inputs, earlier: list[tuple[Stored, list[str]]]
-) -> Stored:
-    """Replace the `earlier` results, each given with the students who had it, unless all did.
-
-    The record of a moved score goes into the same file, so no kill parts them.
-    """
-    stored = results_json(report, inputs["settings"]["visibility"])
-    past, latest = [], []
-    for old, who in earlier:
-        past += [_only_for(who, move) for move in old["extra_data"]["moves"]]
-        if old["score"] != stored["score"]:
-            move = {
-                "when": datetime.now().astimezone().isoformat(" ", "seconds"),
-                "before": old["score"],
-                "after": stored["score"],
-                "why": "; ".join(_reasons(old["extra_data"]["inputs"], inputs)),
-                "checks": list(_moved_checks(old, stored)),
-            }
-            latest.append(_only_for(who, move))
-    stored["extra_data"] = {"format": FORMAT, "inputs": inputs}
-    stored["extra_data"] |= {"moved": len(latest), "moves": past + latest}
-    stored["extra_data"]["flags"] = report.flags
-    stored["extra_data"]["checksum"] = _checksum(stored)
-    with replacing(path) as file:
-        file.write(json.dumps(stored, indent=1).encode())
-    return stored
-
-
-def concerns(move: Move, label: str) -> bool:
-    """Tell whether a move was this student's. A group's members may have had different scores."""
-    return label in move.get("who", [label])
-
-
-def _only_for(who: list[str], move: Move) -> Move:
-    return move | {"who": [label for label in who if concerns(move, label)]} if who else move
-
-
-def _checksum(stored: Stored) -> str:
+def _checksum(stored: Json) -> str:
     extra = {key: value for key, value in stored["extra_data"].items() if key != "checksum"}
-    text = json.dumps(stored | {"extra_data": extra}, sort_keys=True)
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
+    return digest(json.dumps(stored | {"extra_data": extra}, sort_keys=True).encode())
 
 
-def _reasons(old: Inputs, new: Inputs) -> Iterator[str]:
-    if old["submission"] != new["submission"]:
-        yield "the submission changed"
-    if old["grader"] != new["grader"]:
-        yield "the checks, the reference or the secret seed changed"
-    for key, value in new["settings"].items():
-        if old["settings"].get(key) != value:
-            yield "the parts or their points changed" if key == "points" else f"{key} changed"
+def _grade(stored: Json) -> Grade:
+    extra = stored["extra_data"]
+    report = Report(
+        results=list(map(_result, stored["tests"])),
+        notes=stored["output"].splitlines(),
+        leaderboard={each["name"]: each["value"] for each in stored["leaderboard"]},
+        seconds=stored["execution_time"],
+        flags=extra.get("flags", []),  # The first release stored none.
+    )
+    moves = tuple(map(_move, extra["moves"]))
+    moved = int(extra["moved"])  # The first release stored true or false.
+    return Grade(report, Inputs(**extra["inputs"]), moves, moved)
 
 
-def _moved_checks(old: Stored, new: Stored) -> Iterator[str]:
-    before, after = ({t["extra_data"]["check"]: t for t in each["tests"]} for each in (old, new))
-    for check in before | after:
-        if before.get(check, {}).get("score", 0) != after.get(check, {}).get("score", 0):
-            yield f"{check}: {_verdict(before.get(check))} → {_verdict(after.get(check))}"
+def _result(test: Json) -> Result:
+    name, facts = test["tags"][0], test["extra_data"]
+    result = Result(
+        check=facts["check"],
+        name=name,
+        claim=test["name"].removeprefix(f"{name}: "),
+        points=test["max_score"],
+        status=facts["status"],
+        cause=facts["cause"],
+        mistake=facts["mistake"],
+        answers=facts["answers"],
+        blamed=tuple(facts["blamed"]),
+    )
+    # The file has the whole output. The detail is what comes before the wording of the cause.
+    return replace(result, detail=test["output"].removesuffix(result.output).removesuffix("\n\n"))
 
 
-def _verdict(test: dict[str, Any] | None) -> str:
-    return f"{test['extra_data']['status']} ({round(test['score'], 2):g})" if test else "no check"
+def _move(stored: Json) -> Move:
+    who = tuple(stored["who"]) if "who" in stored else None
+    return Move(**stored | {"checks": tuple(stored["checks"]), "who": who})
+
+
+def _move_json(move: Move) -> Json:
+    return {key: value for key, value in asdict(move).items() if value is not None}

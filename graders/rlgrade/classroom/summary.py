@@ -2,9 +2,9 @@
 
 import click
 
-from rlgrade.common.errors import CommandError
 from rlgrade.classroom.entries import Student
 from rlgrade.classroom.outcomes import Outcome
+from rlgrade.common.errors import CommandError
 from rlgrade.common.text import printable
 
 MAX_LINES = 20  # Of one list. The files have it whole.
@@ -14,10 +14,13 @@ def sum_up(outcomes: list[Outcome], absent: list[Student], undated: list[Student
     """List what staff should know. Raise CommandError if a submission has no usable grade."""
     if kept := sum(outcome.entry.is_kept for outcome in outcomes):
         say(f"Kept from earlier exports, and marked so in grades.csv: {kept}.")
-    line = "{0}: {before:g} → {after:g}, because {why}"
     say_list(
         "Scores that moved when last graded (changes.csv has each check):",
-        [line.format(who, **move) for each in outcomes for who, move in each.latest_moves],
+        [
+            f"{who}: {move.before:g} → {move.after:g}, because {move.why}"
+            for outcome in outcomes
+            for who, move in outcome.latest_moves
+        ],
     )
     say_list("No submission, so no grade:", [student.label for student in absent])
     flagged = sorted((each for each in outcomes if each.flags), key=lambda each: each.counts)

@@ -6,9 +6,18 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from rlgrade.submission.archives import File, Refused, disk_file, is_litter, list_folder, vet, zip_members
-from rlgrade.common.errors import CommandError
 from rlgrade.classroom.entries import Stamp
+from rlgrade.common.errors import CommandError
+from rlgrade.spec.assignment import Assignment
+from rlgrade.submission.archives import (
+    File,
+    Refused,
+    disk_file,
+    is_litter,
+    list_folder,
+    vet,
+    zip_members,
+)
 from rlgrade.submission.reading import Submission, assemble, refusal
 
 # A folder on disk, a folder in a zip (its files, by their paths within it), or a file.
@@ -38,45 +47,45 @@ def children(node: Node, stack: ExitStack) -> Nodes:
 
 
 def renamed(node: Node, name: str | None) -> Node:
-    """Give a file back the name that its student gave it."""
+    """Give a file the name under which it is to be read. A folder keeps its own."""
     return replace(node, path=(name,)) if name and isinstance(node, File) else node
 
 
-def files_in(nodes: list[Node]) -> list[File]:
+def files_in(nodes: list[Node], parts: list[str]) -> list[File]:
     files: list[File] = []
     for node in nodes:
         if isinstance(node, Path):
             with suppress(Refused, OSError):  # Reading the submission will say why.
-                files += list_folder(node)
+                files += list_folder(node, parts)
         else:
             files += [node] if isinstance(node, File) else node
     return files
 
 
-def date_of(nodes: list[Node]) -> Stamp:
+def date_of(nodes: list[Node], parts: list[str]) -> Stamp:
     """Return the date of a submission's newest file."""
-    if not (files := files_in(nodes)):
+    if not (files := files_in(nodes, parts)):
         return Stamp()
     newest = max(files, key=lambda file: file.modified)
     return Stamp("disk" if newest.disk else "zip", list(newest.modified))
 
 
-def read_nodes(nodes: list[Node]) -> Submission:
+def read_nodes(nodes: list[Node], assignment: Assignment) -> Submission:
     """Read one submission from its folders and files."""
     files = []
     try:
         for node in nodes:
             if isinstance(node, Path):
-                files += list_folder(node)
+                files += list_folder(node, assignment.parts)
             elif isinstance(node, File):
                 files.append(node)
             else:
                 try:
-                    files += vet(node)
+                    files += vet(node, assignment.parts)
                 except Refused as error:
                     raise Refused(f"The submission was refused: {error}.") from None
-        return assemble(files)
+        return assemble(files, assignment)
     except Refused as error:
-        return refusal(str(error))
+        return refusal(str(error), assignment)
     except OSError as error:
         raise CommandError(f"Cannot read {error.filename}: {error.strerror}") from None

@@ -14,19 +14,20 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
-from rlgrade.common import outputs
-from rlgrade.common.errors import CommandError
-from rlgrade.common.locations import PARTS
-from rlgrade.spec.settings import Settings
 from rlgrade.classroom import store
 from rlgrade.classroom.canvas import NEW_COLUMN, Gradebook
 from rlgrade.classroom.entries import Entry, Student
 from rlgrade.classroom.exports import gradescope_stamp
 from rlgrade.classroom.gradebooks import CHANGES_HEADER, GRADES_HEADER, as_csv, as_text
-from rlgrade.classroom.outcomes import outcome_of
+from rlgrade.classroom.history import Grade
+from rlgrade.classroom.outcomes import part_scores
 from rlgrade.classroom.record import Record, save_record
 from rlgrade.classroom.tables import find_table, reading
 from rlgrade.classroom.worksheet import filled_rows, read_worksheet
+from rlgrade.common import outputs
+from rlgrade.common.errors import CommandError
+from rlgrade.spec.manifest import Manifest
+from rlgrade.spec.settings import Settings
 
 Row = dict[str, str]
 Scores = dict[str, float | None]  # By the student's id.
@@ -36,7 +37,7 @@ NO_NAME = "no name is stored for this result: run its export again"
 MISREAD = "its user id may be part of a group's name: run its export again"
 
 
-def upgrade(out: Path, headings: Mapping[str, str]) -> Record:
+def upgrade(out: Path, manifest: Manifest, headings: Mapping[str, str]) -> Record:
     """Return the record of what `out` holds, and store it if that is a class."""
     record = Record()
     rows_of: dict[str, list[Row]] = defaultdict(list)
@@ -48,20 +49,21 @@ def upgrade(out: Path, headings: Mapping[str, str]) -> Record:
 
     scores: Scores = {}
     is_unedited = bool(rows_of)
-    for name in sorted(rows_of.keys() | {path.stem for path in out.glob("results/*.json")}):
-        rows, stored = rows_of[name], None
-        with suppress(store.Damaged):
-            stored = store.load(store.results_path(out, name))
-        if stored:
-            settings = stored["extra_data"]["inputs"]["settings"]
-            record.settings = settings
-            record.needs_config |= settings != store.public_settings(Settings())
-        if rows or stored:
-            record.entries.append(_entry(out, name, rows, stored))
+    defaults = Settings(manifest.points).public
+    own_columns = {*COLUMNS, *manifest.parts}
+    for name in sorted(rows_of.keys() | store.results_names(out)):
+        rows, grade = rows_of[name], store.load_if_whole(out, name)
+        if grade:
+            record.settings = grade.inputs.settings
+            record.needs_config |= record.settings != defaults
+            own_columns.update(grade.inputs.points)
+        if rows or grade:
+            record.entries.append(_entry(out, name, rows, grade))
         for row in rows:
-            score, is_own = _score(row, stored)
+            score, is_own = _score(row, grade)
             scores[row["id"]] = score
-            is_unedited &= is_own and row.keys() <= {*COLUMNS, *PARTS}
+            is_unedited &= is_own
+    is_unedited &= all(row.keys() <= own_columns for rows in rows_of.values() for row in rows)
     if not record.entries:
         return record
 
@@ -113,8 +115,8 @@ def _ungraded_id(row: Row) -> str:
     return re.sub(r"[^\w -]", "_", row["id"] or row["name"])[:50]
 
 
-def _entry(out: Path, name: str, rows: list[Row], stored: store.Stored | None) -> Entry:
-    digest = stored["extra_data"]["inputs"]["submission"] if stored else ""
+def _entry(out: Path, name: str, rows: list[Row], grade: Grade | None) -> Entry:
+    digest = grade.inputs.submission if grade else ""
     entry = Entry(name, tuple(map(_student, rows)), digest=digest, results=name)
     if not rows:
         return replace(entry, students=(Student(name),), flags=(NO_NAME,))
@@ -126,14 +128,14 @@ def _entry(out: Path, name: str, rows: list[Row], stored: store.Stored | None) -
         entry = replace(entry, folder=folder, aliases=(name,))
     if not row["results"]:
         return replace(entry, fault=row["flags"].removeprefix("not graded: ") or "it has no result")
-    notes = as_text(" ".join(stored["output"].splitlines())) if stored else ""
+    notes = as_text(" ".join(grade.report.notes)) if grade else ""
     if problems := row["notes"].removeprefix(notes).strip():
         entry = replace(entry, problems=(problems,))
     if entry.format == "gradescope":
         return replace(entry, stamp=gradescope_stamp(name))
     if entry.format == "moodle":
         return replace(entry, unmatched=not first.id or not (out / "moodle.csv").exists())
-    # The first release read team_1_103_9003_envs.py as the file 9003_envs.py of user 1.
+    # The first release read team_1_103_9003_sums.py as the file 9003_sums.py of user 1.
     if entry.format == "canvas" and re.search(r"(^|\s)\d+_", row["notes"]):
         return replace(entry, fault=MISREAD)
     if entry.format == "canvas" and first.name.endswith("_late"):
@@ -152,23 +154,18 @@ def _format(out: Path, name: str, student: Student) -> str:
     return "moodle"
 
 
-def _score(row: Row, stored: store.Stored | None) -> tuple[float | None, bool]:
+def _score(row: Row, grade: Grade | None) -> tuple[float | None, bool]:
     """Return the score that rlgrade gave a row, and whether the row still shows it."""
     if not row["results"]:
         return None, not row["score"]
-    if not stored:  # It was deleted, to be graded again.
-        return (
-            (float(row["score"]), True)
-            if re.fullmatch(r"\d+(\.\d+)?", row["score"])
-            else (None, False)
-        )
+    if not grade:  # It was deleted, to be graded again.
+        is_number = re.fullmatch(r"\d+(\.\d+)?", row["score"])
+        return (float(row["score"]), True) if is_number else (None, False)
     # A regrade that was killed leaves grades.csv with the score before.
-    extra = stored["extra_data"]
-    if extra["moved"] and as_text(extra["moves"][-1]["before"]) == row["score"]:
-        return extra["moves"][-1]["before"], True
-    parts = outcome_of(Entry("", ()), stored).parts
-    given = {"score": stored["score"], **parts}
-    return stored["score"], all(row.get(key) == as_text(value) for key, value in given.items())
+    if grade.moved and as_text(grade.moves[-1].before) == row["score"]:
+        return grade.moves[-1].before, True
+    given = {"score": grade.report.score, **part_scores(grade.report.results)}
+    return grade.report.score, all(row.get(key) == as_text(value) for key, value in given.items())
 
 
 def _cells(path: Path) -> list[list[str]]:

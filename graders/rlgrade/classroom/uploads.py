@@ -1,6 +1,6 @@
 """Tells whose each file of a Canvas export is.
 
-team_1_103_9003_envs.py is either user 103's envs.py or user 1's 9003_envs.py, since a group's
+team_1_103_9003_sums.py is either user 103's sums.py or user 1's 9003_sums.py, since a group's
 name may end in a number and a file's name may start with one. Only facts may decide.
 """
 

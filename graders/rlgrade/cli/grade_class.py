@@ -4,9 +4,6 @@ from pathlib import Path
 
 import click
 
-from rlgrade.common.errors import CommandError
-from rlgrade.common.parallel import cores
-from rlgrade.spec.settings import Settings, suggestion
 from rlgrade.classroom import gradebooks, sites, store
 from rlgrade.classroom.canvas import Gradebook, choose_gradebook
 from rlgrade.classroom.exports import FORMATS, open_export
@@ -25,10 +22,16 @@ from rlgrade.classroom.review import review
 from rlgrade.classroom.roster import add_export, drop_rows
 from rlgrade.classroom.run import grade_entries
 from rlgrade.classroom.summary import say, say_list, sum_up
+from rlgrade.classroom.terms import check_assignment, settle_terms
 from rlgrade.classroom.upgrade import upgrade
 from rlgrade.classroom.worksheet import HEADINGS, Worksheet, read_worksheet
+from rlgrade.cli.options import assignment_option, chosen_assignment
+from rlgrade.cli.staff_options import config_option, sandbox_option
+from rlgrade.common.errors import CommandError
+from rlgrade.common.parallel import cores
+from rlgrade.common.text import suggestion
 from rlgrade.result.grader import open_grader
-from rlgrade.cli.staff_options import config_files, config_option, sandbox_option
+from rlgrade.spec.settings import load_settings
 
 MAX_COLUMN_POINTS = 9999
 
@@ -93,6 +96,12 @@ MAX_COLUMN_POINTS = 9999
     metavar="NAME",
     help="Take a row that the export lacks out of the class, by name or id. May repeat.",
 )
+@assignment_option
+@click.option(
+    "--change-assignment",
+    is_flag=True,
+    help="Regrade the class in --out although its assignment had another title or other names.",
+)
 @config_option
 @sandbox_option
 def grade_class(
@@ -107,30 +116,38 @@ def grade_class(
     headings: tuple[str, ...],
     replace: bool,
     drop: tuple[str, ...],
-    settings: Settings,
-    sandbox: bool,
+    assignment_folder: Path | None,
+    change_assignment: bool,
+    config: Path | None,
+    confined: bool,
 ) -> None:
     """Grade a whole class.
 
     EXPORT is a download from Gradescope, Canvas or Moodle, or a folder with a folder or a zip for
-    each student. The same command goes on after a kill, and regrades whatever has changed. A later
-    export adds to the class in --out.
+    each student. If the assignment has one part, a .py file for each will do. The same command goes
+    on after a kill, and regrades whatever has changed. A later export adds to the class in --out.
     """
-    if (out / "results").resolve().is_relative_to(export_path.resolve()):
-        raise CommandError("--out lies inside the export, and would be taken for a submission.")
+    _check_outside_export(export_path, out, assignment_folder)
     if column_points is not None and not 0 < column_points <= MAX_COLUMN_POINTS:
         raise CommandError(f"--column-points must be above 0, and {MAX_COLUMN_POINTS} at most.")
     named = dict(map(_heading, headings))
     sheet = read_worksheet(worksheet, named) if worksheet else None
+    assignment = chosen_assignment(assignment_folder, graded=export_path)
+    title = assignment.manifest.title
     private = [path for path in (export_path, out, worksheet, gradebook) if path]
 
     with locked(out):
-        record = load_record(out) or upgrade(out, named)
-        settings = _class_settings(record, settings, out)
+        earlier = load_record(out)
+        if not change_assignment:
+            check_assignment(out, earlier, assignment)
+        given = load_settings(assignment.manifest, config)
+        record = earlier or upgrade(out, assignment.manifest, named)
+        say(f"Assignment: {title}")
+        settings = settle_terms(out, record, assignment, given)
         points = total(settings.points)
         record.gradebook = choose_gradebook(record.gradebook, gradebook, column, column_points)
         held = {entry.results for entry in record.entries}
-        with open_export(export_path, format, record) as export:
+        with open_export(export_path, assignment, format, record) as export:
             say(f"Found {len(export.entries)} submissions in the {export.format} format.")
             say_list("Skipped, as part of no submission:", export.skipped)
             formats = {export.format} | {entry.format for entry in record.entries}
@@ -140,20 +157,20 @@ def grade_class(
             book = sites.canvas_gradebook(record, points)
             _check_out(out, record, held, book, sheet)
             try:
-                with open_grader(settings, sandbox, private) as grader:
+                with open_grader(assignment, settings, confined, private) as grader:
                     save_record(out, record)
-                    outcomes = grade_entries(record.entries, grader, settings, out, jobs)
+                    outcomes = grade_entries(record.entries, grader, out, jobs)
             except OSError as error:
                 raise CommandError(
                     f"{error}. Fix that and run the same command to go on."
                 ) from None
         record.entries = [outcome.entry for outcome in outcomes]
         outcomes = check_overrides(review(outcomes, book, sheet), record, sheet, points)
-        title = export_path.resolve().name
+        export_name = export_path.resolve().name
         files = {
             "grades.csv": gradebooks.grades_csv(outcomes, record.absent, settings.points),
             "changes.csv": gradebooks.changes_csv(outcomes),
-            "report.html": report_html(out, title, outcomes, record.absent, points),
+            "report.html": report_html(out, title, export_name, outcomes, record.absent, points),
         }
         write_outputs(out, record, files | sites.import_files(outcomes, book, sheet, points))
     say(f"Wrote {out / 'grades.csv'} and {out / 'report.html'}.")
@@ -168,26 +185,15 @@ def _heading(text: str) -> tuple[str, str]:
     return role, heading
 
 
-def _class_settings(record: Record, given: Settings, out: Path) -> Settings:
-    """Return the settings of --config, or without it those that the class was graded with."""
-    if config_files() or not record.settings:
-        record.settings, record.needs_config = store.public_settings(given), bool(given.seed)
-        return given
-    if record.needs_config:
-        is_upgraded = not any(entry.source for entry in record.entries)
-        why = (
-            "its results may not tell all of it" if is_upgraded else "a secret seed is never stored"
-        )
+def _check_outside_export(export_path: Path, out: Path, assignment_folder: Path | None) -> None:
+    export = export_path.resolve()
+    if (out / "results").resolve().is_relative_to(export):
+        raise CommandError("--out lies inside the export, and would be taken for a submission.")
+    if assignment_folder and assignment_folder.resolve().is_relative_to(export):
         raise CommandError(
-            f"The class in {out} was graded with a settings file, and {why}. Give that file again,"
-            " with --config."
+            "--assignment lies inside the export, so a student may have written it. If it is your"
+            " own, keep it apart from the submissions."
         )
-    settings = Settings(**record.settings)
-    if settings != given:
-        say(
-            f"Using the settings that the class was graded with: {total(settings.points):g} points."
-        )
-    return settings
 
 
 def _check_out(

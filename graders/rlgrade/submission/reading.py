@@ -51,7 +51,7 @@ def assemble(listed: Iterable[File], assignment: Assignment) -> Submission:
     with ExitStack() as stack:
         files, refused = _open_zips(listed, stack, parts)
         notes = list(refused.values())
-        copies = _copies(files, parts) or _lone_file(files, parts, given)
+        copies = _copies(files, parts) or _lone_file(files, assignment)
         if not copies:
             return refusal(notes[0] if notes else _why_no_parts(files), assignment)
 
@@ -92,16 +92,20 @@ def assemble(listed: Iterable[File], assignment: Assignment) -> Submission:
         )
 
 
-def _lone_file(files: list[File], parts: list[str], given: list[str]) -> dict[str, list[File]]:
+def may_be_sole_part(file_name: str, assignment: Assignment) -> bool:
+    """Tell whether the assignment has one part, and a file of this name could hold it."""
+    return (
+        len(assignment.parts) == 1
+        and file_name.lower().endswith(".py")
+        and not file_name.startswith("test_")
+        and not module_of(file_name, assignment.manifest.given_modules)
+    )
+
+
+def _lone_file(files: list[File], assignment: Assignment) -> dict[str, list[File]]:
     """Where there is one part and one file of code, that is the part, whatever its name."""
-    code = [
-        file
-        for file in files
-        if file.name.lower().endswith(".py")
-        and not file.name.startswith("test_")
-        and not module_of(file.name, given)
-    ]
-    return {parts[0]: code} if len(parts) == len(code) == 1 else {}
+    code = [file for file in files if may_be_sole_part(file.name, assignment)]
+    return {assignment.parts[0]: code} if len(code) == 1 else {}
 
 
 def _edited_given_notes(files: list[File], assignment: Assignment) -> list[str]:

@@ -1,0 +1,93 @@
+"""A submission's grade: its report, what that came from, and how regrades have moved its score."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any
+
+from rlgrade.result.results import Report, Result
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """All that a report depends on. While these stay the same, it need not be made again."""
+
+    submission: str  # A digest of the files.
+    grader: str  # A digest that covers the secret seed, which must not be stored.
+    settings: dict[str, Any]  # As in `Settings.public`.
+
+    @property
+    def points(self) -> dict[str, float]:
+        return self.settings["points"]
+
+
+@dataclass(frozen=True)
+class Move:
+    """One change of a score."""
+
+    when: str
+    before: float
+    after: float
+    why: str
+    checks: tuple[str, ...]  # A line for each check whose score changed.
+    # The members of a new group may have had different scores. None stands for all of them.
+    who: tuple[str, ...] | None = None
+
+    def concerns(self, label: str) -> bool:
+        return self.who is None or label in self.who
+
+
+@dataclass(frozen=True)
+class Grade:
+    report: Report
+    inputs: Inputs
+    moves: tuple[Move, ...]  # Oldest first.
+    moved: int  # How many of them the latest grading made.
+
+
+def new_grade(report: Report, inputs: Inputs, earlier: list[tuple[Grade, list[str]]]) -> Grade:
+    """Follow on from the `earlier` grades, each with the students who had it, unless all did."""
+    past, latest = [], []
+    for old, who in earlier:
+        past += [_only_for(who, move) for move in old.moves]
+        if old.report.score != report.score:
+            move = Move(
+                when=datetime.now().astimezone().isoformat(" ", "seconds"),
+                before=old.report.score,
+                after=report.score,
+                why="; ".join(_reasons(old.inputs, inputs)),
+                checks=tuple(_moved_checks(old.report, report)),
+            )
+            latest.append(_only_for(who, move))
+    return Grade(report, inputs, (*past, *latest), len(latest))
+
+
+def _only_for(who: list[str], move: Move) -> Move:
+    return replace(move, who=tuple(filter(move.concerns, who))) if who else move
+
+
+def _reasons(old: Inputs, new: Inputs) -> Iterator[str]:
+    if old.submission != new.submission:
+        yield "the submission changed"
+    if old.grader != new.grader:
+        yield "the checks, the reference or the secret seed changed"
+    for key, value in new.settings.items():
+        if old.settings.get(key) != value:
+            yield "the parts or their points changed" if key == "points" else f"{key} changed"
+
+
+def _moved_checks(old: Report, new: Report) -> Iterator[str]:
+    old_results = {result.check: result for result in old.results}
+    new_results = {result.check: result for result in new.results}
+    for check in old_results | new_results:
+        before, after = old_results.get(check), new_results.get(check)
+        if _score(before) != _score(after):
+            yield f"{check}: {_verdict(before)} → {_verdict(after)}"
+
+
+def _score(result: Result | None) -> float:
+    return result.score if result else 0
+
+
+def _verdict(result: Result | None) -> str:
+    return f"{result.status} ({round(result.score, 2):g})" if result else "no check"
