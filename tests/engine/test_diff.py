@@ -1,9 +1,8 @@
-"""`rlgrade diff`: what it points at, how small the case is, and what it shows."""
+"""`rlgrade diff`: what it points at, how small the case is, and what each kind of check shows."""
 
-import itertools
-import os
+import contextlib
+import pickle
 import re
-import subprocess
 import sys
 from dataclasses import replace
 from html.parser import HTMLParser
@@ -11,246 +10,474 @@ from html.parser import HTMLParser
 import numpy as np
 import pytest
 
-from rlgrade.spec.check import part_of
-from rlgrade.checks import NAMES, checks_of
-from rlgrade.result.selection import reference_files
-from rlgrade.spec.settings import load_settings
-from rlgrade.author.catalogue import load_mistakes
-from rlgrade.diff.rerunner import Rerunner
-from rlgrade.diff.model import Cause, Code, Grids, Listing, Table, Text
-from rlgrade.diff.shrink import count_steps, shorter
+import support
+import tiny
+from diffs import blocks, debugged, diff_of, graded_run, inputs, numbers, rows
+from rlgrade.common.errors import AuthorError
+from rlgrade.diff.answers import side_by_side
+from rlgrade.diff.model import Cause, Code, Grids, Listing, Quote, Text
+from rlgrade.diff.shrink import shorter
 from rlgrade.diff.survey import survey
 from rlgrade.diff.terminal import as_text
+from rlgrade.key.opening import open_assignment
 from rlgrade.result.grader import open_grader
+from rlgrade.spec.check import Case, Check
+from rlgrade.spec.settings import load_settings
 from rlgrade.view.pages import render
-from rlgrade.result.patching import reference_uses
-from rlgrade.submission.reading import Submission, read_submission
-from support import REFERENCE, SOLUTIONS, TEMPLATE, copy_of, edit, prepend, rlgrade
+from support import append, edit, prepend
+
+# A second assignment's files, for the options that the tiny one does not use.
+LISTS = {
+    "assignment.toml": """
+title = "Lists"
+requires = ["numpy"]
+parts = { lists = { points = 10 } }
+""",
+    "reference/lists.py": """
+def spread(values):
+    # BEGIN SOLUTION
+    return sorted(values)[-1] - sorted(values)[2]
+    # END SOLUTION
+
+def factorial(n):
+    # BEGIN SOLUTION
+    return 1 if n < 2 else n * factorial(n - 1)
+    # END SOLUTION
+
+def divisor(n):
+    # BEGIN SOLUTION
+    return next(d for d in range(2, n) if n % d == 0)
+    # END SOLUTION
+
+def squares(values):
+    # BEGIN SOLUTION
+    return [value**2 for value in values]
+    # END SOLUTION
+
+def count(values):
+    # BEGIN SOLUTION
+    return len(values)
+    # END SOLUTION
+
+def area(box):
+    # BEGIN SOLUTION
+    return box.side**2
+    # END SOLUTION
+
+def sums(values):
+    # BEGIN SOLUTION
+    return [sum(values[: place + 1]) for place in range(len(values))]
+    # END SOLUTION
+""",
+    "probes/lists.py": """
+from rlgrade import Label
+
+class Box:
+    def __init__(self, side):
+        self.side = side
+
+def divides(answer, n):
+    return 1 < answer < n and n % answer == 0
+
+def of_ten(function):
+    return function([10])
+
+def growing(sums, values):
+    for step in range(1, len(values) + 1):
+        yield Label(f"the sums of {step}", step=step), sums(values[:step])
+""",
+    "views.py": """
+from .probes.lists import of_ten
+
+def halved(n):
+    yield dict(n=n // 2)
+    yield dict(n=n - 1)
+
+def totals(mismatch):
+    if len(mismatch.got) == len(mismatch.expected):
+        yield f"The square of 10 is {mismatch.student(of_ten)}, not {mismatch.reference(of_ten)}."
+        yield mismatch.side_by_side("Total", sum(mismatch.got), sum(mismatch.expected))
+
+def step(mismatch):
+    yield f"Step {mismatch.label.step} is wrong."
+    yield mismatch.usual()
+""",
+    "checks/lists.py": """
+from rlgrade import TRUTH, Part
+from ..probes.lists import Box, divides, growing
+from ..views import halved, step, totals
+
+part = Part("lists")
+
+@part.value("spread", "takes the third least from the most", shrink=["values"])
+@part.value("squares", "squares each", view=totals)
+@part.trace("sums", "adds up", probe=growing, view=step, shrink=["values"])
+def values(draw):
+    yield dict(values=list(range(1, 1001, 125)))
+
+@part.value("count", "counts", shrink=["values"])
+def with_truth(draw):
+    yield {"values": [1, 2, 3, 4], TRUTH: 4}
+
+@part.value("factorial", "multiplies", shrink=halved)
+@part.value("divisor", "finds one", accept=divides)
+def twelve(draw):
+    yield dict(n=12)
+
+@part.value("area", "squares the side")
+def boxes(draw):
+    yield dict(box=Box(3))
+    yield dict(box=Box(draw.value(sign=1) + 1000 * draw.value(sign=1)))
+""",
+}
+
+
+@contextlib.contextmanager
+def grader_of(folder, **settings):
+    assignment = open_assignment(folder)
+    with open_grader(
+        assignment, replace(load_settings(assignment.manifest), **settings), True
+    ) as g:
+        yield g
+
+
+def write_lists(folder):
+    for name, text in LISTS.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(text, "utf-8")
+    return folder
 
 
 @pytest.fixture(scope="module")
 def grader():
-    with open_grader(load_settings(), sandbox=True) as grader:
+    with grader_of(tiny.TINY) as grader:
         yield grader
 
 
 @pytest.fixture(scope="module")
-def impatient():
-    with open_grader(replace(load_settings(), call_seconds=0.5), sandbox=True) as grader:
+def lists_grader(tmp_path_factory):
+    with grader_of(write_lists(tmp_path_factory.mktemp("lists"))) as grader:
         yield grader
 
 
 @pytest.fixture
 def folder(tmp_path):
-    return copy_of(REFERENCE, tmp_path)
+    return tiny.right_copy(tmp_path)
 
 
-def diff_of(grader, submission, *only):
-    if not isinstance(submission, Submission):
-        submission = read_submission(submission)
-    return survey(*grader.run(submission, only))
+@pytest.fixture
+def lists_finding(lists_grader, tmp_path):
+    """Return a function that puts code at the start of a name of LISTS, and gives its finding."""
+
+    def finding(name, code):
+        (tmp_path / "lists.py").write_text(LISTS["reference/lists.py"], "utf-8")
+        prepend(tmp_path, f"lists.{name}", code)
+        return diff_of(lists_grader, tmp_path, name).findings[0]
+
+    return finding
 
 
-def mistaken(*ids):
-    """Return the reference with these catalogued mistakes made."""
-    files = reference_files()
-    for wanted in ids:
-        (mistake,) = [m for m in load_mistakes(part_of(wanted)) if m.id == wanted]
-        path = f"{mistake.part}.py"
-        files[path] = mistake.apply(files[path].decode()).encode()
-    return Submission(files)
+def only_finding(grader, folder, name):
+    (found,) = diff_of(grader, folder, name).findings
+    return found
 
 
-def first_finding(grader, mistake):
-    return diff_of(grader, mistaken(mistake), mistake.partition("/")[0]).findings[0]
+def test_a_right_solution_has_no_differences(grader):
+    assert as_text(diff_of(grader, tiny.REFERENCE)).endswith(
+        "\x1b[1mCompared 9 names with the reference: no differences.\x1b[0m"
+    )
 
 
-def blocks(finding, kind):
-    return [block for block in finding.blocks if isinstance(block, kind)]
+def test_the_stubs_are_not_started(grader, tmp_path):
+    found = diff_of(grader, tiny.stubs(tmp_path), "sums", "roll")
+    assert (found.findings, found.others) == ([], ["Not started: all of sums.py, dice.roll."])
 
 
-def figures(finding, title):
-    """Read the student's and the reference's number from a table's row."""
-    rows = (row for table in blocks(finding, Table) for row in table.rows)
-    return [float(cell) for cell in next(r for r in rows if title in r.cells[0]).cells[1:]]
-
-
-def numbers(grid):
-    return np.array([[float(cell.text) for cell in cells] for _, cells in grid.rows])
-
-
-def inputs(finding):
-    """Evaluate the case that a finding shows."""
-    scope = {}
-    exec("import numpy as np\nfrom core import *\nfrom rlgrade.checks.agents import *", scope)
-    args = {}
-    exec(blocks(finding, Code)[0].text, scope, args)
-    return args
-
-
-@pytest.mark.parametrize("name", NAMES)
-def test_a_wrong_name_comes_first(grader, name):
-    mistake = next(m for m in load_mistakes(part_of(name)) if m.names == (name,))
-    callers = [other for other in NAMES if name in reference_uses().among(other, NAMES)]
-    first = diff_of(grader, mistaken(mistake.id), name, *callers[:1]).findings[0]
-    assert first.name == name
-    assert blocks(first, Cause)
-    assert any(differs for _, _, differs in blocks(first, Listing)[0].rows)
-
-
-@pytest.mark.parametrize(
-    "mistake",
-    [
-        "rollouts.utility/discounted-once",
-        "rollouts.returns_to_go/divides-by-discount",
-        "q_learning.MonteCarlo/counts-reset",
-        "q_learning.MonteCarlo/cut-off-kept",
-        "q_learning.Sarsa/greedy-target",
-        "q_learning.QLearning/maximum-from-zero",
-        "function_approx.ParameterizedQLearning/momentum",
-        "reinforce.Reinforce/steps-never-cleared",
-    ],
-)
-def test_the_case_has_at_most_three_steps(grader, mistake):
-    assert 1 <= count_steps(inputs(first_finding(grader, mistake))) <= 3
-
-
-def test_a_long_case_is_cut_as_far_as_it_fails(grader, folder):
-    prepend(folder, "rollouts.utility", "rewards = rewards[:7]")
-    (found,) = diff_of(grader, folder, "utility").findings
-    assert len(inputs(found)["rewards"]) == 8
-
-
-@pytest.mark.parametrize("name", ["q_learning.Sarsa", "planning.estimate_model"])
-def test_shorter_episodes_stay_connected_and_end_as_before(grader, name):
-    cases = grader.harness().key.cases(checks_of(name)[0])
-    pairs = [(case.args, args) for case in cases for args, _ in shorter(case.args, 1000)]
-    assert pairs
-    for whole, args in pairs:
-        assert 0 < count_steps(args) < count_steps(whole)
-        for episode in args["episodes"]:
-            assert all(a.next_state == b.state for a, b in itertools.pairwise(episode))
-            assert episode[-1][3:] in [each[-1][3:] for each in whole["episodes"]]
-
-
-@pytest.mark.parametrize("solution", SOLUTIONS, ids=lambda path: path.name)
-def test_right_sarsa_passes_shorter_scripts(grader, solution):
-    grading, _ = grader.run(read_submission(solution), ["utility"])
-    with Rerunner(grading, "q_learning") as rerunner:
-        for check in checks_of("q_learning.Sarsa")[:2]:
-            case = max(grading.harness.key.cases(check)[:-1], key=lambda c: count_steps(c.args))
-            for args, _ in shorter(case.args, 2):
-                assert rerunner.miss(check, rerunner.case(check, args)) is None
-
-
-@pytest.mark.parametrize("solution", SOLUTIONS, ids=lambda path: path.name)
-def test_right_solutions_have_no_differences(grader, solution):
-    found = diff_of(grader, solution)
-    assert (found.findings, found.others) == ([], [])
-    assert as_text(found).endswith("no differences.\x1b[0m")
-
-
-def test_another_order_of_draws_is_only_a_note(grader, folder):
-    prepend(folder, "rollouts.sample_transition", "rng.random()")
-    found = diff_of(grader, folder, "sample_transition")
-    assert "no differences" in found.verdict
-    assert "another order" in found.notes[0].text
-    ours, theirs, exact = map(float, found.notes[1].rows[0].cells[1:4])
-    assert ours == pytest.approx(exact, abs=0.1) and theirs == pytest.approx(exact, abs=0.1)
-    assert diff_of(grader, REFERENCE, "sample_transition").notes == []
-
-
-@pytest.mark.parametrize("name", ["q_learning.QLearning", "function_approx.ParameterizedQLearning"])
-def test_an_agent_that_does_not_bootstrap_implies_the_reward_as_target(grader, name):
-    found = first_finding(grader, f"{name}/no-bootstrap")
-    ours, right = figures(found, "Implied target")
-    assert ours == pytest.approx(inputs(found)["episodes"][-1][-1].reward, abs=1e-3)
-    assert right != pytest.approx(ours, abs=1e-3)
-    assert "Q after step" in blocks(found, Grids)[0].title
-
-
-def test_reinforce_without_discount_implies_the_plain_sum(grader):
-    found = first_finding(grader, "reinforce.Reinforce/no-discount")
-    rewards = [step.reward for step in inputs(found)["episodes"][-1]]
-    assert figures(found, "Implied G_0")[0] == pytest.approx(sum(rewards), abs=1e-3)
-
-
-def test_a_rollout_parts_at_its_first_wrong_call(grader):
-    found = first_finding(grader, "rollouts.rollout/end-never-reported")
-    assert "call 3 to the agent. The reference's step 0 is Step(" in blocks(found, Text)[0].text
-
-
-def test_a_gradient_stands_beside_finite_differences(grader):
-    found = first_finding(grader, "reinforce.imitation_loss/wrong-sign")
-    ours, theirs, differences = map(numbers, blocks(found, Grids)[0].grids)
-    assert ours == pytest.approx(-theirs, abs=1e-5)
-    assert differences == pytest.approx(theirs, abs=1e-5)
-    assert "Cosine -1.0000; ratio of lengths 1 " in blocks(found, Text)[0].text
-
-
-def test_a_doubled_estimator_has_a_bias_of_the_gradient_and_four_times_the_variance(grader, folder):
-    doubled = "episode = [step._replace(reward=2 * step.reward) for step in episode]"
-    prepend(folder, "estimators.reward_to_go_gradient", doubled)
-    (found,) = diff_of(grader, folder, "reward_to_go_gradient").findings
-    exact = numbers(blocks(found, Grids)[-1].grids[2])
-    assert figures(found, "bias") == pytest.approx([np.linalg.norm(exact), 0], abs=1e-4)
-    ours, theirs = figures(found, "variance")
-    assert ours == pytest.approx(4 * theirs, rel=1e-4)
-
-
-def test_the_root_cause_is_shown_though_only_its_caller_was_asked_for(grader):
-    found = diff_of(grader, mistaken("rollouts.returns_to_go/no-discount"), "MonteCarlo")
-    assert [each.name for each in found.findings] == ["rollouts.returns_to_go"]
-    assert "discounting" in blocks(found.findings[0], Cause)[0].text
-    assert found.others == [
-        "Differs only because of rollouts.returns_to_go: q_learning.MonteCarlo."
+def test_the_root_cause_is_shown_though_only_its_caller_was_asked_for(grader, folder):
+    edit(folder, "sums.py", "result += value", "result = value")
+    found = diff_of(grader, folder, "mean")
+    (root,) = found.findings
+    assert root.name == "sums.total"
+    assert "replaces the total" in blocks(root, Cause)[0].text
+    differing = [pair for *pair, differs in blocks(root, Listing)[0].rows if differs]
+    assert [[line.text.strip() for line in pair] for pair in differing] == [
+        ["result = value", "result += value"]
     ]
+    assert found.others == ["Differs only because of sums.total: stats.mean."]
 
 
-def test_a_second_fault_is_shown_apart_from_the_first(grader):
-    both = mistaken("rollouts.returns_to_go/no-discount", "q_learning.MonteCarlo/first-visit")
-    root, second = diff_of(grader, both, "MonteCarlo").findings
-    assert (root.name, second.name) == ("rollouts.returns_to_go", "q_learning.MonteCarlo")
-    assert "first visit" in blocks(second, Cause)[0].text
+def test_a_second_fault_is_shown_apart_from_the_first(grader, folder):
+    edit(folder, "sums.py", "result += value", "result = value")
+    edit(folder, "stats.py", "(value - centre) ** 2", "abs(value - centre)")
+    root, second = diff_of(grader, folder, "variance").findings
+    assert (root.name, second.name) == ("sums.total", "stats.variance")
+    assert "not squared" in blocks(second, Cause)[0].text
 
 
-def test_shared_state_is_shown_on_a_case_that_fails_by_itself(grader):
-    found = diff_of(grader, mistaken("q_learning.TabularAgent/shared-table"), "QLearning")
-    assert inputs(found.findings[0])["twin"]
+def test_a_file_that_does_not_import_is_shown_once(grader, folder):
+    edit(folder, "sums.py", "def total(", "def total((")
+    (folder / "dice.py").unlink()
+    found = diff_of(grader, folder, "sums", "mean", "dice")
+    assert [each.name for each in found.findings] == ["sums.py", "dice.py"]
+    assert found.others == ["Differs only because of sums.py: stats.mean."]
+    assert "SyntaxError" in as_text(found) and len(as_text(found).split("\n")) < 30
+
+
+def test_a_failure_that_needs_earlier_calls_says_so(grader, folder):
+    append(folder, "sums.py", "calls = []")
+    prepend(folder, "sums.total", "calls.append(1)\nif len(calls) > 2: return 99.0")
+    assert "by itself it passes" in blocks(only_finding(grader, folder, "total"), Text)[-1].text
 
 
 def test_a_hidden_failure_is_shown_and_marked(grader, folder):
-    visible = grader.harness().key.cases(checks_of("mean_estimation.true_mean")[0])
-    known = [case.args["points"].tolist() for case in visible]
-    prepend(folder, "mean_estimation.true_mean", f"if points.tolist() not in {known}: return 99.0")
-    found = diff_of(grader, folder, "true_mean")
-    assert inputs(found.findings[0])["points"].tolist() not in known
+    visible = grader.harness().key.cases(grader.assignment.checks_of("sums.total")[0])
+    known = [case.args["values"] for case in visible]
+    prepend(folder, "sums.total", f"if values not in {known}: return 99.0")
+    found = diff_of(grader, folder, "total")
+    assert inputs(found.findings[0])["values"] not in known
     for shown in (as_text(found), render("diff.html", diff=found, path=folder)):
         assert "Do not pass this case" in shown
 
 
+# What each kind shows.
+
+
+def table_of(got, expected):
+    (table,) = side_by_side({"": got}, {"": expected}, 1e-4, failed="")
+    return [row.cells for row in table.rows if row.differs]
+
+
+WORDS = ["alpha", "bravo", "charlie", "delta", "echo", "foxtrot"] * 5
+COUNTS = dict.fromkeys(WORDS, 1)
+
+
 @pytest.mark.parametrize(
-    "mistake", ["rollouts.returns_to_go/no-discount", "q_learning.Sarsa/greedy-target"]
+    "got, expected, shown",
+    [
+        ("1", 1, [["Answer", "'1'", "1"]]),
+        ("a  b ", "a b", [["Answer", "'a  b '", "'a b'"]]),
+        (None, True, [["Answer", "None", "True"]]),
+        ([True, True], [True, False], [["Answer", "[True, True]", "[True, False]"]]),
+        ([], [1.5], [["Answer", "[]", "[1.5]"]]),
+        (WORDS[:-1], WORDS, [["Answer[29]", "nothing", "'foxtrot'"]]),
+        (
+            COUNTS | {"echo": 2, "golf": 1},
+            COUNTS,
+            [["Answer['echo']", "2", "1"], ["Answer['golf']", "1", "nothing"]],
+        ),
+        (
+            {*WORDS, "golf"} - {"echo"},
+            set(WORDS),
+            [["Answer: not in both", "{'golf'}", "{'echo'}"]],
+        ),
+        (
+            "x" * 500 + "a",
+            "x" * 500 + "b",
+            [["Answer[480:520]", f"'{'x' * 20}a'", f"'{'x' * 20}b'"]],
+        ),
+    ],
 )
-def test_the_script_reproduces_the_wrong_answer(grader, tmp_path, mistake):
-    found = first_finding(grader, mistake)
-    for path, source in mistaken(mistake).files.items():
-        (tmp_path / path).write_bytes(source)
-    (tmp_path / "repro.py").write_text(blocks(found, Code)[-1].text, "utf-8")
-    stop = re.search(r"b (\S+), then c", blocks(found, Code)[-1].text)[1]
-    commands = f"b {stop.replace('METHOD', 'incorporate_feedback')}\nc\nclear 1\nc\n"
-    done = subprocess.run(
-        [sys.executable, "repro.py"],
-        cwd=tmp_path,
-        input=commands,
-        capture_output=True,
-        encoding="utf-8",
-        env=os.environ | {"PYTHONBREAKPOINT": "", "PYTHONUTF8": "1"},
-    )
-    assert re.search(rf"> .*{part_of(mistake)}\.py\(\d+\)", done.stdout), done.stderr
-    printed = [float(each) for each in re.findall(r"-?\d+\.\d*", done.stdout)]
-    wrong = [c for _, row in blocks(found, Grids)[0].grids[0].rows for c in row if c.differs]
-    assert pytest.approx(float(wrong[0].text), abs=1e-4) in printed
+def test_any_plain_answer_is_shown_where_it_differs(got, expected, shown):
+    assert table_of(got, expected) == shown
+
+
+def marks(got, expected, tolerance):
+    (shown,) = side_by_side({"": got}, {"": expected}, tolerance, failed="")
+    return [cell.text for _, cells in shown.grids[0].rows for cell in cells if cell.differs]
+
+
+def test_entries_are_marked_as_the_judge_would():
+    assert marks([1.01, 0.5, 9.0], [1.0, 0.5, 0.0], tolerance=1e-4) == ["1.01", "9"]
+    assert marks([1.01, 0.5, 9.0], [1.0, 0.5, 0.0], tolerance=0.1) == ["9"]
+    assert marks([10**9 + 1, 7], [10**9, 7], tolerance=1e-4) == ["1000000001"]
+    assert marks([np.inf, np.nan, 2.0], [np.inf, np.nan, 1.0], tolerance=1e-4) == ["2"]
+
+
+def test_an_answer_that_is_not_accepted_stands_beside_an_example(lists_finding):
+    found = lists_finding("divisor", "return 5")
+    assert "More than one answer is right" in blocks(found, Text)[0].text
+    assert rows(found)[0].cells == ["Answer", "5", "2"]
+
+
+def test_a_gradient_stands_beside_finite_differences(grader, folder):
+    edit(folder, "stats.py", "return 2 * (values", "return -3 * (values")
+    found = only_finding(grader, folder, "variance_gradient")
+    ours, theirs, differences = map(numbers, blocks(found, Grids)[0].grids)
+    assert ours == pytest.approx(-1.5 * theirs, abs=1e-4)
+    assert differences == pytest.approx(theirs, abs=1e-5)
+    (said,) = blocks(found, Text)
+    assert "Cosine -1.0000; ratio of lengths 1.5 " in said.text
+
+
+def test_frequencies_stand_beside_chances(grader, folder):
+    edit(folder, "dice.py", ", p=chances", "")
+    shown = {row.cells[0]: row.cells[1:] for row in rows(only_finding(grader, folder, "roll"))}
+    assert {face: float(cells[1]) for face, cells in shown.items()} == {"0": 0, "1": 1, "2": 0}
+    assert [float(cells[0]) for cells in shown.values()] == pytest.approx([1 / 3] * 3, abs=0.05)
+
+
+def test_another_order_of_draws_is_only_a_note(grader, folder):
+    prepend(folder, "dice.roll", "rng.random()")
+    found = diff_of(grader, folder, "roll")
+    assert "no differences" in found.verdict
+    assert "another order" in found.notes[0].text
+    ours, theirs, exact = map(float, found.notes[1].rows[0].cells[1:4])
+    assert ours == pytest.approx(exact, abs=0.1) and theirs == pytest.approx(exact, abs=0.1)
+    assert diff_of(grader, tiny.REFERENCE, "roll").notes == []
+
+
+def test_a_trace_ends_at_the_first_snapshot_that_differs(grader, folder):
+    edit(folder, "stats.py", "self.values.append(value)", "self.values[4:] = [value]")
+    edit(folder, "stats.py", "mean(self.values)", "mean(self.values[:4])")
+    found = only_finding(grader, folder, "RunningMean")
+    assert blocks(found, Text)[0].text == "First difference: the mean after value 5."
+    assert [row.differs for row in rows(found)] == [False] * 4 + [True]
+
+
+# An author's own view.
+
+
+def test_an_authors_view_replaces_the_usual_one_and_may_run_both_solutions(lists_finding):
+    found = lists_finding("squares", "return [2 * value for value in values]")
+    assert blocks(found, Text)[0].text == "The square of 10 is [20], not [100]."
+    assert [row.cells[:2] for row in rows(found)] == [["Total", "7016"]]
+    assert not blocks(found, Grids)
+
+
+def test_a_view_that_gives_nothing_leaves_the_usual_one(lists_finding):
+    found = lists_finding("squares", "return [1]")
+    assert not blocks(found, Text) and not blocks(found, Quote)
+    assert blocks(found, Grids)[0].title == "Answer"
+
+
+def test_a_view_that_fails_on_an_odd_answer_is_reported_before_the_usual_one(lists_finding):
+    found = lists_finding("squares", "return None")
+    assert "totals raised TypeError" in blocks(found, Quote)[0].text
+    assert rows(found)[0].cells[:2] == ["Answer", "None"]
+
+
+def test_a_cut_case_keeps_its_labels_facts_and_the_grader_imports_no_checks(lists_finding):
+    found = lists_finding("sums", "if len(values) > 2: return values")
+    assert blocks(found, Code)[0].title.endswith("length 3, cut down from 8")
+    assert blocks(found, Text)[0].text == "Step 3 is wrong."
+    assert [each.title for each in blocks(found, Grids)] == ["the sums of 2", "the sums of 3"]
+    assert "rlgrade.assignment.checks" not in sys.modules
+
+
+@pytest.mark.parametrize(
+    "old, new, said",
+    [
+        ("from ..views import halved,", "def halved(n): ...\nfrom ..views import", "in views.py"),
+        ('most", shrink=["values"]', 'most", shrink=["value"]', "Did you mean values?"),
+    ],
+)
+def test_a_slip_in_the_options_names_its_check(tmp_path, old, new, said):
+    edit(write_lists(tmp_path), "checks/lists.py", old, new)
+    done = support.rlgrade("diff", tmp_path / "reference", "--assignment", tmp_path)
+    assert done.returncode == 2
+    assert re.search(r"lists\.(factorial|spread)", done.stderr) and said in done.stderr
+
+
+# Shrinking.
+
+
+def test_a_case_is_cut_as_far_as_it_fails(grader, folder):
+    prepend(folder, "sums.total", "values = values[:3]")
+    found = only_finding(grader, folder, "total")
+    assert len(inputs(found)["values"]) == 4
+    assert blocks(found, Code)[0].title == "Smallest failing case: length 4, cut down from 6"
+
+
+def test_without_shrink_the_keys_smallest_failing_case_is_shown(grader, folder):
+    prepend(folder, "sums.fading_sums", "if len(values) > 3: return values + 1")
+    assert len(inputs(only_finding(grader, folder, "fading_sums"))["values"]) == 7
+
+
+def test_a_cut_that_the_reference_refuses_is_not_used(lists_finding):
+    assert len(inputs(lists_finding("spread", "return -1"))["values"]) == 3
+
+
+def test_a_case_that_brought_its_own_truth_is_not_cut(lists_finding):
+    assert inputs(lists_finding("count", "return 0")) == dict(values=[1, 2, 3, 4])
+
+
+def test_a_shrink_function_is_followed_while_the_case_fails(lists_finding):
+    assert inputs(lists_finding("factorial", "if n > 4: return 0")) == dict(n=5)
+
+
+def test_a_shrink_function_that_fails_is_the_authors_error(lists_finding, monkeypatch):
+    lists_finding("factorial", "return 0")
+    monkeypatch.setattr(sys.modules["rlgrade.assignment.views"], "halved", lambda n: [n // 2])
+    with pytest.raises(AuthorError, match=r"lists.factorial\[value\]: .* must yield dicts"):
+        lists_finding("factorial", "return 0")
+
+
+def test_named_lists_lose_the_same_entries():
+    args = dict(a=[1, 2], b=np.array([10, 20, 30]), c="xy", other=[5, 6])
+    check = Check("part.name", "value", "", shrink=("a", "b", "c", "absent"))
+    case = Case(pickle.dumps(args), {})
+    cuts = [(cut["a"], cut["b"].tolist(), cut["c"], cut["other"]) for cut in shorter(check, case)]
+    assert cuts == [([1], [10, 30], "x", [5, 6]), ([2], [20, 30], "y", [5, 6])]
+
+
+@pytest.fixture(scope="module")
+def impatient():
+    with grader_of(tiny.TINY, call_seconds=0.5) as grader:
+        yield grader
+
+
+def counting_workers(grader, folder, monkeypatch):
+    """Return the diff of `total`, and how many workers it started once grading was over."""
+    graded = graded_run(grader, folder, "total")
+    started, start = [], grader.launcher.start
+    monkeypatch.setattr(grader.launcher, "start", lambda a: started.append(a) or start(a))
+    return survey(*graded), len(started)
+
+
+@pytest.mark.parametrize(
+    "code, said", [("while True: pass", "timed out"), ("import os; os._exit(3)", "exit code 3")]
+)
+def test_code_that_hangs_or_crashes_is_not_run_again(impatient, folder, monkeypatch, code, said):
+    prepend(folder, "sums.total", f"if len(values) > 3:\n    {code}")
+    found, workers = counting_workers(impatient, folder, monkeypatch)
+    assert said in as_text(found)
+    assert workers == 0
+
+
+def test_shrinking_stops_at_the_first_hang(impatient, folder, monkeypatch):
+    visible = impatient.harness().key.cases(impatient.assignment.checks_of("sums.total")[0])
+    known = [case.args["values"] for case in visible]
+    prepend(folder, "sums.total", f"while values not in {known}: pass\nvalues = values[:3]")
+    found, workers = counting_workers(impatient, folder, monkeypatch)
+    assert found.findings[0].blocks[0].title.endswith("length 6")
+    assert workers == 2  # The reference's, and the one that hung.
+
+
+# The script, and the page.
+
+
+def test_the_script_runs_where_the_given_file_is_missing(grader, folder):
+    (folder / "units.py").unlink()
+    edit(folder, "sums.py", "reading.value * reading.weight", "1234.5")
+    assert "1234.5\n" in debugged(only_finding(grader, folder, "weighted_total"), folder)
+
+
+def test_the_script_runs_a_probe(grader, folder):
+    edit(folder, "stats.py", "return mean(self.values)", "return 1234.5")
+    printed = debugged(only_finding(grader, folder, "RunningMean"), folder, method="add")
+    assert "[('the mean after value 1', 1234.5)]" in printed
+
+
+@pytest.mark.parametrize("is_hidden", [False, True])
+def test_the_script_has_an_argument_that_cannot_be_written(
+    lists_grader, lists_finding, tmp_path, is_hidden
+):
+    lists_finding("area", "return 0")
+    visible = lists_grader.harness().key.cases(lists_grader.assignment.checks_of("lists.area")[0])
+    right_for = [case.args["box"].side for case in visible] if is_hidden else []
+    found = lists_finding("area", f"if box.side not in {right_for}: return 1234.5")
+    assert found.hidden == is_hidden
+    assert "1234.5\n" in debugged(found, tmp_path)
 
 
 class Tags(HTMLParser):
@@ -265,60 +492,13 @@ class Tags(HTMLParser):
 
 def test_a_students_text_stays_text(folder, tmp_path):
     hostile = "</pre><script>alert(1)</script><img src=x>\x1b[2J"
-    prepend(folder, "rollouts.utility", f"print({hostile!r})  # {hostile}\nreturn {hostile!r}")
-    prepend(folder, "rollouts.returns_to_go", f"raise ValueError({hostile!r})")
+    prepend(folder, "sums.total", f"print({hostile!r})  # {hostile}\nreturn {hostile!r}")
+    prepend(folder, "sums.fading_sums", f"raise ValueError({hostile!r})")
     page = tmp_path / "pages" / "diff.html"
-    done = rlgrade("diff", folder, "--only", "utility", "--only", "returns_to_go", "--html", page)
+    done = tiny.rlgrade("diff", folder, "--only", "total", "--only", "fading_sums", "--html", page)
     html = page.read_text("utf-8")
     assert done.returncode == 0
     assert re.search(r"^ *Likely cause: ", done.stdout, re.MULTILINE)
     assert "\x1b" not in html and "\\x1b[2J" in done.stdout
     assert html.count("&lt;script&gt;") >= 4
     assert not Tags(html).seen & {"script", "img", "link"}
-
-
-def counting_workers(grader, folder, monkeypatch):
-    """Return the diff of `utility`, and how many workers it started once grading was over."""
-    graded = grader.run(read_submission(folder), ["utility"])
-    started, start = [], grader.launcher.start
-    monkeypatch.setattr(grader.launcher, "start", lambda a: started.append(a) or start(a))
-    return survey(*graded), len(started)
-
-
-@pytest.mark.parametrize(
-    "code, said", [("while True: pass", "timed out"), ("import os; os._exit(3)", "exit code 3")]
-)
-def test_code_that_hangs_or_crashes_is_not_run_again(impatient, folder, monkeypatch, code, said):
-    prepend(folder, "rollouts.utility", f"if len(rewards) > 3:\n    {code}")
-    found, workers = counting_workers(impatient, folder, monkeypatch)
-    assert said in as_text(found)
-    assert workers == 0
-
-
-def test_shrinking_stops_at_the_first_hang(impatient, folder, monkeypatch):
-    code = "while 100 < len(rewards) < 1000: pass\nrewards = rewards[:100]"
-    prepend(folder, "rollouts.utility", code)
-    found, workers = counting_workers(impatient, folder, monkeypatch)
-    assert "1,000 steps" in found.findings[0].blocks[0].title
-    assert workers == 2  # The reference's, and the one that hung.
-
-
-def test_a_file_that_does_not_import_is_shown_once(grader, folder):
-    edit(folder, "rollouts.py", "def utility(", "def utility((")
-    (folder / "envs.py").unlink()
-    found = diff_of(grader, folder, "envs", "rollouts", "q_learning")
-    assert [each.name for each in found.findings] == ["envs.py", "rollouts.py"]
-    assert found.others == ["Differs only because of rollouts.py: q_learning.MonteCarlo."]
-    assert "SyntaxError" in as_text(found) and len(as_text(found).split("\n")) < 30
-
-
-def test_the_template_is_not_started(grader):
-    found = diff_of(grader, TEMPLATE)
-    assert found.findings == []
-    assert found.others[0].startswith("Not started: all of envs.py, all of rollouts.py")
-
-
-def test_lists_that_run_alongside_the_rewards_are_cut_with_them():
-    args = dict(rewards=[1.0, 2.0], values=np.array([10.0, 20.0, 30.0]), discount=0.5, n=2)
-    cuts = [(each["rewards"], each["values"].tolist(), each["n"]) for each, _ in shorter(args, 2)]
-    assert cuts == [([1.0], [10.0, 30.0], 2), ([2.0], [20.0, 30.0], 2)]

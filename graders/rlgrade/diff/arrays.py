@@ -21,7 +21,8 @@ def differing(got: np.ndarray, expected: np.ndarray, tolerance: float) -> np.nda
     if got.shape != expected.shape:
         return np.zeros(got.shape, bool)
     scale = size(expected) if expected.dtype.kind == "f" else 1
-    is_near = np.abs(got.astype(float) - expected) <= tolerance * scale
+    with np.errstate(invalid="ignore"):
+        is_near = np.abs(got.astype(float) - expected) <= tolerance * scale
     return ~(is_near | (got == expected) | (np.isnan(got) & np.isnan(expected)))
 
 

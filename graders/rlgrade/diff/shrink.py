@@ -59,9 +59,9 @@ def cuts(length: int) -> Iterator[range]:
 
 def without(items: Any, cut: range) -> Any:
     """Copy a list, a tuple, a text, an array or a tensor, less a run of its entries."""
-    if isinstance(items, list | tuple | str):
-        return items[: cut.start] + items[cut.stop :]
-    return items[[place for place in range(len(items)) if place not in cut]]
+    if _is_array(items):
+        return items[[place for place in range(len(items)) if place not in cut]]
+    return items[: cut.start] + items[cut.stop :]
 
 
 def _cut_together(names: Sequence[str], args: Args) -> Iterator[Args]:
@@ -71,6 +71,9 @@ def _cut_together(names: Sequence[str], args: Args) -> Iterator[Args]:
 
 
 def _length(value: Any) -> int:
-    is_array = isinstance(value, np.ndarray) or type(value).__name__ == "Tensor"
-    has_length = value.ndim > 0 if is_array else isinstance(value, list | tuple | str)
+    has_length = value.ndim > 0 if _is_array(value) else isinstance(value, list | tuple | str)
     return len(value) if has_length else 0
+
+
+def _is_array(value: Any) -> bool:
+    return isinstance(value, np.ndarray) or type(value).__name__ == "Tensor"

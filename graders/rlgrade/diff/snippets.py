@@ -48,17 +48,15 @@ def reproduction(failing: FailingCase, manifest: Manifest) -> Code:
     check, folder = failing.check, manifest.folder
     number = None if failing.is_cut else failing.number
     script = call_script(check, failing.case, number, folder, may_pickle=True)
-    if "\n".join(script.call).count("\n") > 2 * MAX_LINES and failing.number is not None:
+    if str(script).count("\n") > 2 * MAX_LINES and failing.number is not None:
         script = call_script(check, failing.original, failing.number, folder)  # Read from the key.
-    imports = script.imports
-    if manifest.given_modules:  # The submission's folder may lack them.
-        mounting = mounting_line(folder)
-        given = listing(f"{module}.py" for module in manifest.given_modules)
-        imports = [f"{mounting}  # Supplies {given}.", *(i for i in imports if i != mounting)]
+    mounting = mounting_line(folder)  # The submission's folder may lack the given files.
+    given = [f"{module}.py" for module in manifest.given_modules]
     name = short(check.name)
     stop = f"{name}.METHOD" if name[0].isupper() else name
     lines = [
-        *imports,
+        f"{mounting}  # Supplies {listing(given)}." if given else mounting,
+        *(line for line in script.imports if line != mounting),
         f"breakpoint()  # To stop in the student's code: b {stop}, then c",
         f"answer = {script.call[0]}",
         *script.call[1:],
