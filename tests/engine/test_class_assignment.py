@@ -69,7 +69,7 @@ def test_assignment_that_lacks_a_graded_name_is_taken_only_on_request(course, on
     assert "with --config" in course.run("--change-assignment", code=2)
     course.config = config
     config.write_text("")
-    course.run("--change-assignment")
+    course.run("--change-assignment", "--replace")  # Without its record, the class has no dates.
     assert course.grades("score", "out_of") == {"ann": ("30", "30")}
 
 
@@ -90,7 +90,8 @@ def test_assignment_in_the_export_is_never_opened(course, tmp_path, monkeypatch)
     monkeypatch.chdir(planted)
     course.run()
     assert course.grades("score") == {"assignment": ("4",), "bob": ("6",)}
-    for course.assignment in (None, planted):
+    for folder in (None, planted):
+        course.assignment = folder
         assert "a student may have written it" in course.run(code=2)
     assert not (tmp_path / "ran").exists()
 

@@ -11,11 +11,14 @@ from click.testing import CliRunner
 
 from classes import METADATA, WORKSHEET, read_csv, write, zipped
 from courses import KNOWN, RIGHT, SLOW, UNKNOWN, Course, QuickCourse
+from rlgrade.classroom import store
+from rlgrade.classroom.history import Grade, Inputs, Move
 from rlgrade.cli.grade_class import grade_class
 from rlgrade.common import processes
 from rlgrade.common.errors import CommandError
 from rlgrade.result.grader import Grader
 from rlgrade.result.results import Report, Result
+from rlgrade.spec.settings import Settings
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks the pool")
 
@@ -138,6 +141,20 @@ def test_only_what_changed_is_graded_again(course):
     assert course.grades("score") == dict.fromkeys(["one", "two", "three"], ("6",))
     (change,) = read_csv(course.out / "changes.csv")
     assert change["name"] == "two" and "failed (0) → passed" in change["checks"]
+
+
+def test_stored_grade_comes_back_as_it_was_saved(tmp_path):
+    results = [
+        Result("sums.a[x]", "sums.a", "adds: all", 2, "failed", "Got: 1\n\n", "why", "id", "0f"),
+        Result("sums.b[x]", "sums.b", "claim", 1.5, "lent", "On a loan.", blamed=("sums.a",)),
+        Result("sums.c[x]", "sums.c", "claim", 1, "failed hidden", cause="only a cause"),
+    ]
+    report = Report(results, ["a note", "another"], {"ratio": 0.5}, 1.25, ["a flag"])
+    inputs = Inputs("files", "grader", Settings({"sums": 4.5}).public)
+    move = Move("today", 0, 1.5, "why", ("sums.b[x]: failed (0) → lent (1.5)",), who=("ann",))
+    grade = Grade(report, inputs, (move,), moved=1)
+    store.save(tmp_path / "ann.json", grade)
+    assert store.load(tmp_path / "ann.json") == grade
 
 
 def test_results_of_a_later_format_are_left_alone(course):

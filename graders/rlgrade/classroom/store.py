@@ -133,7 +133,10 @@ def _result(test: Json) -> Result:
         blamed=tuple(facts["blamed"]),
     )
     # The file has the whole output. The detail is what comes before the wording of the cause.
-    return replace(result, detail=test["output"].removesuffix(result.output).removesuffix("\n\n"))
+    detail = test["output"]
+    if result.cause:
+        detail = detail.removesuffix(result.output).removesuffix("\n\n")
+    return replace(result, detail=detail)
 
 
 def _move(stored: Json) -> Move:
