@@ -6,7 +6,7 @@ import pytest
 
 import tiny
 from classes import write, zipped
-from courses import RIGHT, UNKNOWN, QuickCourse
+from courses import RIGHT, UNKNOWN, Course, QuickCourse
 from support import edit
 
 OTHER_PARTS = "stats = { points = 40 }\ndice = { points = 30 }\n"
@@ -80,6 +80,15 @@ def test_class_without_a_settings_file_follows_its_assignments_new_parts(small_c
     course.run()
     course.assignment = tiny.TINY
     assert "ann: 30 → 100" in course.run()
+
+
+def test_error_in_the_assignment_is_shown_once_and_gives_no_zeros(tmp_path):
+    course = Course(tmp_path)
+    course.assignment = assignment_with(tmp_path)
+    edit(course.assignment, "reference/sums.py", "return sums", "return 1 / 0")
+    course.hand_in(ann=RIGHT, bob=RIGHT)
+    assert course.run(code=2).count("fading_sums raised ZeroDivisionError") == 1
+    assert course.grades("score") == {"ann": ("",), "bob": ("",)}
 
 
 def test_assignment_in_the_export_is_never_opened(course, tmp_path, monkeypatch):

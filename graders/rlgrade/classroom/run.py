@@ -12,7 +12,7 @@ from rlgrade.classroom import store
 from rlgrade.classroom.entries import Entry
 from rlgrade.classroom.history import Grade, Inputs, new_grade
 from rlgrade.classroom.outcomes import Outcome, outcome_of
-from rlgrade.common.errors import CommandError
+from rlgrade.common.errors import AuthorError, CommandError
 from rlgrade.common.processes import Fault, in_processes
 from rlgrade.common.text import printable
 from rlgrade.result.grader import Grader
@@ -66,11 +66,16 @@ class _Run:
         """Start the grader. If it fails, that is its fault for all who are waiting."""
         try:
             self.grader.warm_up()
+        except AuthorError as error:  # Its traceback is shown once, and not in every row.
+            click.echo(printable(error.message), err=True)
+            fault = "the assignment has an error, which must be mended first."
         except Exception as error:
-            for entry in pending:
-                self.fail(entry, Fault.of(error).message)
-            return False
-        return True
+            fault = Fault.of(error).message
+        else:
+            return True
+        for entry in pending:
+            self.fail(entry, fault)
+        return False
 
     def read(self, entries: list[Entry]) -> Iterator[tuple[Entry, Submission]]:
         """Read submissions one at a time. One that cannot be read gets no grade."""
