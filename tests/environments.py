@@ -2,6 +2,7 @@
 
 import importlib.metadata
 import shutil
+import subprocess
 import sys
 import sysconfig
 import venv
@@ -9,6 +10,10 @@ from pathlib import Path
 
 from packaging.requirements import Requirement
 
+from support import ROOT
+
+PIP = ["-m", "pip", "--quiet"]
+OFFLINE = ["--no-deps", "--no-build-isolation", "--no-index", "--no-cache-dir"]
 LIBRARIES = Path(sysconfig.get_path("purelib"))
 
 
@@ -33,6 +38,33 @@ def venv_with(folder, requirements):
             if not (site / top).exists():
                 (site / top).symlink_to(found.locate_file(top))
     return python
+
+
+def installed(folder, source):
+    """Install this project from a "wheel" or from "git". Return its script and its package."""
+    project = folder / "project"
+    for name in ("graders", "reference", "student_template"):
+        shutil.copytree(ROOT / name, project / name)
+    for name in ("pyproject.toml", "README.md", ".gitignore"):
+        shutil.copy(ROOT / name, project)
+
+    def run(*command):
+        done = subprocess.run(command, cwd=project, capture_output=True, encoding="utf-8")
+        assert done.returncode == 0, done.stderr
+
+    if source == "wheel":
+        run(sys.executable, *PIP, "wheel", *OFFLINE, ".")
+        target = next(project.glob("*.whl"))
+    else:
+        identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
+        for words in (["init"], ["add", "."], [*identity, "commit", "--no-gpg-sign", "-m", "Test"]):
+            run("git", *words)
+        target = f"git+{project.as_uri()}"
+    python, site = empty_venv(folder / "venv")
+    (site / "borrowed.pth").write_text(str(LIBRARIES))
+    run(python, *PIP, "install", *OFFLINE, "--ignore-installed", target)
+    shutil.rmtree(project)
+    return python.with_name("rlgrade"), site / "rlgrade"
 
 
 def is_public(path):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from rlgrade.common.locations import DEFAULT_ASSIGNMENT, PACKAGE
+from rlgrade.common.locations import BUNDLE, DEFAULT_ASSIGNMENT, PACKAGE
 
 assignment_folder: Path | None = None  # For pytest_checks.py, which needs it on import.
 
@@ -17,12 +17,18 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     global assignment_folder
-    assignment_folder = config.getoption("assignment")
+    assignment_folder = config.getoption("assignment") or _handout_s_own(config.rootpath)
     folder = config.invocation_params.dir
     is_plain_run = config.args_source == config.ArgsSource.INVOCATION_DIR
     if is_plain_run and not (folder / "test_assignment.py").exists():
         if assignment_folder or _holds_the_default_parts(folder):
             config.args.append(str(PACKAGE / "pytest_checks.py"))
+
+
+def _handout_s_own(root: Path) -> Path | None:
+    """An installed rlgrade is imported before a handout's, but must check that one's assignment."""
+    bundle = root / BUNDLE.relative_to(PACKAGE.parent)
+    return bundle if bundle.is_dir() else None
 
 
 def _holds_the_default_parts(folder: Path) -> bool:

@@ -1,6 +1,5 @@
-"""`rlgrade build`: what the two zips hold, that they work, and that secrets stay out."""
+"""`rlgrade build`: what the two zips hold, that they work, and what stops a build."""
 
-import ast
 import importlib.metadata
 import json
 import os
@@ -13,43 +12,50 @@ import sys
 import zipfile
 
 import pytest
+import tomli
 from packaging.requirements import Requirement
 
-from environments import venv_with
-from rlgrade.key.key import open_key
-from rlgrade.common.locations import PARTS
-from rlgrade.spec.settings import Settings, load_settings
-from rlgrade.build.contents import course_readme, handout_files
+import authoring
+import tiny
+from builds import SEED, build, contents, inside, python_for, refusal, run
+from rlgrade.build.contents import handout_files
+from rlgrade.build.imports import modules_imported
 from rlgrade.build.leaks import find_leaks
-from rlgrade.build.template import template_files
-from support import REFERENCE, ROOT, TEMPLATE, config, copy_of, edit, losers, rlgrade
+from rlgrade.build.readme import course_readme
+from rlgrade.build.requirements import FOR_GRADING
+from rlgrade.key.opening import open_assignment, open_key
+from rlgrade.spec.manifest import read_manifest
+from rlgrade.spec.settings import Settings, load_settings
+from rlgrade.submission.imports import module_at
+from support import ROOT, append, config, edit, losers, output_of, rlgrade
 
-SEED = "a secret of this course"
-COURSE = f"""
-parts = ["envs", "gradients"]
-seed = "{SEED}"
+# `stats` needs the unassigned `sums`.
+COURSE = """
+parts = ["stats", "dice"]
 visibility = "after_due_date"
 call_seconds = 7.5
 [points]
-gradients = 20.5
+stats = 20.5
 """
+NO_SQUARE = ("stats.py", "(value - centre) ** 2", "abs(value - centre)")
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux.")
 
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
-    """Build a course in which `gradients` needs the unassigned `planning`."""
     folder = tmp_path_factory.mktemp("built")
-    done = rlgrade("build", "--out", folder, *config(folder, COURSE))
-    assert done.returncode == 0, done.stderr
-    (folder / "said").write_text(done.stdout, "utf-8")
+    (folder / "said").write_text(build(folder, COURSE, "--assignment", tiny.TINY), "utf-8")
     return folder
 
 
 @pytest.fixture(scope="module")
 def home_python(built):
-    """A student's Python, which has only what requirements.txt asks for."""
-    lines = contents(built / "handout.zip")["requirements.txt"].decode().splitlines()
-    return venv_with(built / "venv", lines)
+    return python_for(built / "handout.zip")
+
+
+@pytest.fixture(scope="module")
+def gradescope_python(built):
+    return python_for(built / "autograder.zip")
 
 
 @pytest.fixture
@@ -58,74 +64,82 @@ def handout(built, tmp_path):
     return tmp_path / "handout"
 
 
-@pytest.fixture
-def clone(tmp_path):
-    """A copy of the project, to plant secrets in."""
-    for folder in ("graders", "reference"):
-        shutil.copytree(ROOT / folder, tmp_path / "clone" / folder)
-    return tmp_path / "clone"
-
-
-def contents(path):
-    with zipfile.ZipFile(path) as archive:
-        return {name: archive.read(name) for name in archive.namelist()}
-
-
-def inside(files, folder):
-    return {name.removeprefix(folder) for name in files if name.startswith(folder)}
-
-
-def run(*command, cwd):
-    return subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8")
-
-
 def solve(folder, *parts):
     for part in parts:
-        shutil.copy(REFERENCE / f"{part}.py", folder)
+        shutil.copy(tiny.REFERENCE / f"{part}.py", folder)
 
 
-def test_handout_holds_only_assigned_and_given_parts(built):
+def test_handout_holds_only_assigned_stubs_given_files_and_probes(built):
     files = contents(built / "handout.zip")
-    parts = {name for name in files if name[:-3] in PARTS}
-    assert parts == {"envs.py", "gradients.py", "planning.py"}
-    assert files["gradients.py"] == (TEMPLATE / "gradients.py").read_bytes()
-    assert inside(files, "rlgrade/reference/") == {"core.py", "planning.py"}
-    for name in ("core.py", "planning.py"):
-        assert files[name] == files[f"rlgrade/reference/{name}"] == (REFERENCE / name).read_bytes()
-    assert inside(files, "rlgrade/bundle/") == {"course.toml"} | {
-        f"{part}.{section}.pickle"
-        for part in ("envs", "gradients")
-        for section in ("visible", "hints")
+    assert {name for name in files if "/" not in name} == {
+        *("stats.py", "dice.py", "sums.py", "units.py"),
+        *("README.md", "requirements.txt", "pytest.ini", "test_assignment.py"),
     }
+    assert files["stats.py"].count(b"raise NotImplementedError") == 5
+    for name in ("units.py", "sums.py"):
+        whole = (tiny.REFERENCE / name).read_bytes()
+        assert files[name] == files[f"rlgrade/bundle/reference/{name}"] == whole
+    assert inside(files, "rlgrade/bundle/") == {
+        *("assignment.toml", "course.toml", "probes/stats.py", "key/outline.pickle"),
+        *("reference/units.py", "reference/sums.py"),
+        *(f"key/{part}.{s}.pickle" for part in ("stats", "dice") for s in ("visible", "hints")),
+    }
+    folders = {name.split("/")[1] for name in files if name.count("/") > 1}
+    assert folders == set("bundle cli common judge key probe result spec submission view".split())
     assert not [name for name in files if "staff" in name or "__pycache__" in name]
-    assert "need them: planning.py." in (built / "said").read_text("utf-8")
+    assert "need them: sums.py." in (built / "said").read_text("utf-8")
 
 
 @pytest.mark.parametrize("name", ["handout.zip", "autograder.zip"])
 def test_settings_are_packed_without_the_seed(built, tmp_path, name):
-    files = contents(built / name)
-    (tmp_path / "packed.toml").write_bytes(files["rlgrade/bundle/course.toml"])
-    assert load_settings(tmp_path / "packed.toml") == Settings(
-        {"envs": 8, "gradients": 20.5}, call_seconds=7.5, visibility="after_due_date"
+    shutil.unpack_archive(built / name, tmp_path)
+    assert load_settings(read_manifest(tmp_path / "rlgrade/bundle")) == Settings(
+        {"stats": 20.5, "dice": 30}, call_seconds=7.5, visibility="after_due_date"
     )
-    assert not [name for name, content in files.items() if SEED.encode() in content]
+    assert not [name for name, data in contents(built / name).items() if SEED.encode() in data]
 
 
-def test_readme_follows_the_settings():
-    whole = template_files()["README.md"]
-    assert course_readme(whole, Settings()) == whole
-    text = course_readme(whole, Settings({"q_learning": 1, "gradients": 20.5}))
-    headings = [line for line in text.splitlines() if line.startswith("## ") and ".py" in line]
-    assert headings == ["## 4. q_learning.py (1 point)", "## 5. gradients.py (20.5 points)"]
-    assert "## Rules" in text and "You get `rollouts.py` and `planning.py` complete" in text
+@pytest.mark.parametrize("name", ["handout.zip", "autograder.zip"])
+def test_a_zip_installs_nothing_that_only_another_assignment_requires(built, name):
+    files = contents(built / name)
+    text = b"".join(content for path, content in files.items() if "/" not in path)
+    assert b"numpy>=2.0\n" in files["requirements.txt"]
+    assert b"torch" not in text and b"matplotlib" not in text
+    assert not [path for path in files if "policy_gradients" in path or "/rl/" in path]
+
+
+def test_the_package_depends_on_all_that_the_zips_install():
+    project = tomli.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    assert set(FOR_GRADING) <= set(project["dependencies"])
+
+
+def test_readme_follows_the_settings_and_says_how_to_check():
+    own = (tiny.TINY / "handout/README.md").read_text("utf-8")
+    settings = Settings({"stats": 1, "dice": 20.5})
+    for source in (own, None):
+        text = course_readme(source, tiny.assignment(), settings)
+        assert [line for line in text.splitlines() if line.startswith(("# ", "## "))] == [
+            "# Sums and dice",
+            "## Checking your work",
+            "## stats.py (1 point)",
+            "## dice.py (20.5 points)",
+            "## Given files",
+        ]
+        assert "check --only stats.mean`" in text and "You get `sums.py` complete" in text
+    assert "Write `roll` and `tally`." in text
+
+
+def test_readme_keeps_its_own_section_on_checking():
+    own = "# Sums\n\n## Checking your work\n\nAsk us.\n"
+    assert course_readme(own, tiny.assignment(), load_settings(read_manifest(tiny.TINY))) == own
 
 
 def test_check_and_pytest_work_at_home(handout, home_python):
     check = [home_python, "-m", "rlgrade", "check", "--json", "results.json"]
     # As the `pytest` script does, this leaves the current folder off the path.
     script = "import sys; del sys.path[0]; import pytest; sys.exit(pytest.console_main())"
-    for solved, code, score in [(["envs"], 1, 8), (["gradients"], 0, 28.5)]:
-        solve(handout, *solved)
+    for solved, code, score in [("dice", 1, 30), ("stats", 0, 50.5)]:
+        solve(handout, solved)
         done = run(*check, cwd=handout)
         assert done.returncode == code, done.stderr
         assert json.loads((handout / "results.json").read_text())["score"] == score
@@ -135,24 +149,15 @@ def test_check_and_pytest_work_at_home(handout, home_python):
 
 
 def test_known_mistake_is_named_at_home(handout, home_python):
-    solve(handout, "envs", "gradients")
-    edit(handout, "envs.py", "2 * state > self", "2 * state >= self")
-    done = run(home_python, "-m", "rlgrade", "check", "--json", "results.json", cwd=handout)
-    tests = json.loads((handout / "results.json").read_text())["tests"]
-    assert any(test["extra_data"]["mistake"] for test in tests), done.stdout
-
-
-def test_experiment_works_at_home(handout, home_python):
-    solve(handout, "envs", "gradients")
-    command = "experiment", "gradient-check", "--out", "plots"
-    done = run(home_python, "-m", "rlgrade", *command, cwd=handout)
-    assert done.returncode == 0, done.stderr
-    assert list((handout / "plots").glob("*.png"))
+    solve(handout, "stats", "dice")
+    edit(handout, *NO_SQUARE)
+    done = run(home_python, "-m", "rlgrade", "check", cwd=handout)
+    assert "the distances are not squared" in done.stdout
 
 
 @pytest.mark.timeout(120)
 def test_watch_works_at_home(handout, home_python):
-    command = [home_python, "-m", "rlgrade", "check", "--watch", "--only", "envs"]
+    command = [home_python, "-m", "rlgrade", "check", "--watch", "--only", "dice"]
     with subprocess.Popen(command, cwd=handout, stdout=subprocess.PIPE, encoding="utf-8") as child:
 
         def report():
@@ -165,7 +170,7 @@ def test_watch_works_at_home(handout, home_python):
 
         try:
             assert "not started" in report()
-            solve(handout, "envs")
+            solve(handout, "dice")
             after = report()
             assert after and "not started" not in after
         finally:
@@ -184,31 +189,41 @@ def test_check_needs_nothing_that_windows_lacks(handout, home_python):
         "del os.fork, os.setsid, os.killpg, os.geteuid, os.sched_getaffinity\n"
         "del signal.SIGUSR1, socket.send_fds, socket.recv_fds\n"
     )
-    solve(handout, "envs", "gradients")
-    done = subprocess.run(
-        [home_python, "-m", "rlgrade", "check", "--json", "results.json"],
-        cwd=handout,
-        env=os.environ | {"PYTHONPATH": str(handout.parent)},
-        capture_output=True,
-    )
-    assert (done.returncode, done.stderr) == (0, b"")
+    solve(handout, "stats", "dice")
+    check = [home_python, "-m", "rlgrade", "check", "--json", "results.json"]
+    done = run(*check, cwd=handout, env=os.environ | {"PYTHONPATH": str(handout.parent)})
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_every_module_of_a_handout_imports_at_home(built, handout, home_python):
+    modules = {
+        module_at(name)
+        for name in contents(built / "handout.zip")
+        if name.startswith("rlgrade/") and "/bundle/" not in name
+    }
+    script = "; ".join(f"import {module}" for module in sorted(modules - {"rlgrade.__main__"}))
+    done = run(home_python, "-c", script, cwd=handout)
+    assert done.returncode == 0, done.stderr
 
 
 def test_handout_imports_only_what_every_student_has(built, home_python):
-    """Lazy imports count too, but for the few that only staff or Linux reach."""
-    guarded = {("key.py", "rlgrade.key.cache"), ("runner.py", "rlgrade.staff")}
-    guarded |= {("run/limits.py", "resource")}
-    absent = ("rlgrade.staff", "resource", "fcntl", "pwd", "grp", "termios")
-    found = set()
-    for name, source in contents(built / "handout.zip").items():
-        for node in ast.walk(ast.parse(source)) if name.endswith(".py") else []:
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                modules = [getattr(node, "module", alias.name) for alias in node.names]
-                found |= {(name.removeprefix("rlgrade/"), module) for module in modules}
-    assert {pair for pair in found if pair[1].startswith(absent)} <= guarded
-    tops = {module.partition(".")[0] for _, module in found} - {"rlgrade", "core", *PARTS}
+    """Lazy imports count too, but for the few that only staff, Linux or a tensor reach."""
+    files = contents(built / "handout.zip")
+    del files["rlgrade/__init__.py"]  # It names the authors' interface, for type checkers.
+    found = {(name, module) for name in files for module in modules_imported(name, files[name])}
+    withheld = {
+        module_at(path.relative_to(ROOT / "graders").as_posix())
+        for path in (ROOT / "graders/rlgrade").glob("*/**/*.py")
+    } - set(map(module_at, files))
+    posix = {"resource", "fcntl", "pwd", "grp", "termios"}
+    assert {pair for pair in found if pair[1] in withheld | posix} == {
+        ("rlgrade/key/opening.py", "rlgrade.key.cache"),
+        ("rlgrade/cli/experiment.py", "rlgrade.result.grader"),
+        ("rlgrade/probe/limits.py", "resource"),
+    }
+    tops = {module.partition(".")[0] for _, module in found} - {"rlgrade", "sums", "units"}
     script = f"from importlib.util import find_spec; print([m for m in {tops} if not find_spec(m)])"
-    assert run(home_python, "-c", script, cwd=built).stdout == "[]\n"
+    assert run(home_python, "-c", script, cwd=built).stdout == "['torch']\n"
 
 
 def test_autograder_has_gradescope_s_scripts(built):
@@ -218,7 +233,7 @@ def test_autograder_has_gradescope_s_scripts(built):
             assert subprocess.run(["bash", "-n"], input=archive.read(name)).returncode == 0
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux.")
+@linux_only
 def test_run_autograder_writes_results_unless_the_grader_fails(built, tmp_path):
     """The real script, with its paths moved. clean_root.py runs it unchanged, after setup.sh."""
     home = tmp_path / "autograder"
@@ -230,20 +245,33 @@ def test_run_autograder_writes_results_unless_the_grader_fails(built, tmp_path):
     script = script.replace("/opt/rlgrade/bin/python", sys.executable)
     (home / "shared").mkdir()
     (home / "shared").chmod(0o1777)
-    edit(copy_of(REFERENCE, home), "envs.py", "2 * state > self", "2 * state >= self")
+    edit(tiny.right_copy(home), "stats.py", "total(values) / len(values)", "total(values)")
     path = home / "results/results.json"
 
     done = run("bash", "-c", script, cwd=home)
     assert done.returncode == 0 and "Making" not in done.stderr, done.stderr
     results = json.loads(path.read_text())
-    assert losers(results) == {"envs.FlakyTramMDP"}
-    assert sum(test["max_score"] for test in results["tests"]) == pytest.approx(28.5)
+    assert losers(results) == {"stats.mean"}
+    assert "stats.mean" in output_of(results, "stats.variance")  # It was lent the right one.
+    assert sum(test["max_score"] for test in results["tests"]) == pytest.approx(50.5)
     assert results["visibility"] == "after_due_date"
     assert not any(folder.stat().st_mode & 0o077 for folder in [home, *home.iterdir()])
 
-    (home / "source/rlgrade/bundle/envs.hidden.pickle").write_bytes(b"")
+    (home / "source/rlgrade/bundle/key/dice.hidden.pickle").write_bytes(b"")
     assert run("bash", "-c", script, cwd=home).returncode == 2
     assert not path.exists()
+
+
+def test_autograder_s_requirements_are_enough_for_staff(built, gradescope_python, tmp_path):
+    shutil.unpack_archive(built / "autograder.zip", tmp_path / "source")
+    wrong = tiny.right_copy(tmp_path)
+    edit(wrong, *NO_SQUARE)
+    for command in ("grade", "diff"):
+        words = ["-m", "rlgrade", command, wrong, "--no-sandbox"]
+        done = run(gradescope_python, *words, cwd=tmp_path / "source")
+        assert "the distances are not squared" in done.stdout, done.stderr
+    done = run(gradescope_python, "-m", "rlgrade", "build", "--out", ".", cwd=tmp_path / "source")
+    assert done.returncode == 2 and "was itself built" in done.stderr
 
 
 def test_the_autograder_pins_the_versions_that_it_was_built_with(built):
@@ -257,13 +285,13 @@ def test_the_autograder_pins_the_versions_that_it_was_built_with(built):
         ]
         return {str(each.specifier) for each in here}
 
-    for name in ("numpy", "torch", "sympy", "click"):  # sympy comes with torch.
-        version = importlib.metadata.version(name).partition("+")[0]
+    for name in ("numpy", "click", "pluggy"):  # pluggy comes with pytest.
+        version = importlib.metadata.version(name)
         assert allowed(name, platform.python_version()) == {f"=={version}", f"<={version}"}
         assert allowed(name, "3.6.0") == {f"<={version}"}
 
 
-# Stands in for apt-get, and for python3 making an environment whose pip only keeps a log.
+# Stands in for python3 making an environment, whose pip only keeps a log.
 FAKE_PYTHON = """#!/bin/bash
 if [[ $2 == venv ]]; then mkdir -p "$3/bin"; cp "$0" "$3/bin/python"
 elif [[ $2 == pip ]]; then echo "$@" >> {log}
@@ -272,7 +300,7 @@ fi
 """
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux.")
+@linux_only
 def test_setup_fails_unless_the_reference_gets_full_marks(built, tmp_path):
     """The real script, with its paths moved and nothing installed. clean_root.py installs."""
     source, log = tmp_path / "source", tmp_path / "log"
@@ -286,86 +314,211 @@ def test_setup_fails_unless_the_reference_gets_full_marks(built, tmp_path):
 
     done = run("bash", "-c", script, cwd=tmp_path)
     assert done.returncode == 0, done.stderr
-    _, *installs = log.read_text().splitlines()  # The first is of pip itself.
-    assert len(installs) == 2 and all(f"{source}/constraints.txt" in line for line in installs)
+    _, install = log.read_text().splitlines()  # The first is of pip itself.
+    assert f"{source}/constraints.txt" in install
 
-    edit(source, "rlgrade/reference/envs.py", "2 * state > self", "2 * state >= self")
+    edit(source / "rlgrade/bundle/reference", *NO_SQUARE)
     done = run("bash", "-c", script, cwd=tmp_path)
     assert done.returncode == 1 and "does not get full marks" in done.stderr
 
 
+DOUBLE = """
+def double(x):
+    return 2 * x
+"""
+DOUBLES = """
+@part.value("double", "doubles")
+def numbers(draw):
+    yield dict(x=draw.value())
+"""
+
+
+def test_build_names_given_helpers_and_names_with_no_hidden_case(tmp_path):
+    reference = DOUBLE + "def shown(x):\n    return [x]\ndef half(x):\n    return x / 2\n"
+    checks = DOUBLES + "part.value('half', 'halves')(lambda draw: [dict(x=3.0)])"
+    said = build(tmp_path, "", "--assignment", authoring.assignment(tmp_path, reference, checks))
+    assert "nor marked as solutions: work.shown.\n" in said
+    assert "the hidden cases of work.half are the visible ones" in said
+    stub = contents(tmp_path / "handout.zip")["work.py"].decode()
+    assert "return [x]" in stub and stub.count("raise NotImplementedError") == 2
+
+
+PROBED = DOUBLES.replace('"doubles"', '"doubles", probe=call')
+REFUSED = {
+    "the reference does not get full marks. It fails work.double[value].": dict(
+        reference="def double(x):\n    open(__import__('rlgrade').__file__).close()\n    return x"
+    ),
+    "the untouched stubs pass work.double[value].": dict(
+        reference=DOUBLE + "    # BEGIN SOLUTION\n    pass\n    # END SOLUTION\n"
+    ),
+    "work.py imports tools, which students do not get": {
+        "reference": "import tools\n" + DOUBLE,
+        "reference/tools.py": "",
+    },
+    "probes/work.py imports yaml. Add its package to `requires`": dict(probes="import yaml"),
+    "experiments/plot.py is handed out, but imports rlgrade.assignment.checks.work": {
+        "experiments/plot.py": "from ..checks.work import numbers"
+    },
+    "the reference fails the handout's own `check`": dict(
+        checks=PROBED, probes="from rlgrade import ref\ndef call(f, x):\n    return f(x)"
+    ),
+    "Rename or remove handout/work.py": {"handout/work.py": ""},
+    "notes.txt holds the secret seed": {"handout/notes.txt": SEED},
+}
+
+
+@pytest.mark.parametrize("words", REFUSED)
+def test_an_assignment_that_is_not_fit_to_hand_out_is_refused(tmp_path, words):
+    files = dict(reference=DOUBLE, checks=DOUBLES) | REFUSED[words]
+    folder = authoring.assignment(tmp_path, **files)
+    message = refusal(folder, *config(tmp_path, f'seed = "{SEED}"'))
+    assert words in message and SEED not in message
+
+
+def test_figures_come_from_the_reference(tmp_path):
+    page = """
+        # Work
+        Twice a third is {{ figures.third }}, and {{figures.list}} are $\\frac{{a}}{b^{{2}}}$.
+        ```python
+        >>> double(4)
+        8
+        ```
+        """
+    figures = """
+        from rlgrade import ref
+        def third(): return ref.work.double(1 / 3)
+        def list(): return [ref.work.double(x) for x in (1, 1.5)]
+        """
+    others = {"handout/README.md": page, "checks/figures.py": figures, "handout/data/a.csv": "1"}
+    build(tmp_path, "", "--assignment", authoring.assignment(tmp_path, DOUBLE, DOUBLES, **others))
+    files = contents(tmp_path / "handout.zip")
+    assert b"is 0.666667, and [2, 3] are $\\frac{{a}}{b^{{2}}}$." in files["README.md"]
+    assert files["data/a.csv"] == b"1"
+
+
+def test_every_stale_figure_is_named(tmp_path):
+    reference = '''\
+        def double(x):
+            """Makes 6 of 2.
+
+            >>> double(2)
+            6
+            """
+            return 2 * x
+        '''
+    others = {
+        "handout/README.md": "# Work\n\n    >>> double(4)\n    12\n    >>> triple(1)\n    3\n",
+        "checks/figures.py": """
+            from rlgrade import ref
+            def in_stubs():
+                yield "work", f"Makes {ref.work.double(2)} of 2."
+            """,
+    }
+    message = refusal(authoring.assignment(tmp_path, reference, DOUBLES, **others))
+    assert "README.md, line 3: >>> double(4)\n  It says:             12\n" in message
+    assert "The reference gives: 8\n" in message and "'triple' is not defined" in message
+    assert "reference/work.py, line 4: >>> double(2)" in message
+    assert 'reference/work.py should say "Makes 4 of 2."' in message
+
+
+@pytest.mark.parametrize(
+    "figures, words",
+    [
+        ("def twice(): return 2", "has no function twise. Did you mean twice?"),
+        ("def twise(): return 1 / 0", "twise could not be worked out: ZeroDivisionError"),
+    ],
+)
+def test_a_figure_that_cannot_be_had_is_named(tmp_path, figures, words):
+    others = {"handout/README.md": "{{ figures.twise }}", "checks/figures.py": figures}
+    assert words in refusal(authoring.assignment(tmp_path, DOUBLE, DOUBLES, **others))
+
+
+def leak_finder(folder, points):
+    """Return a function that lists the leaks of a handout, once these files are added to it."""
+    assignment, settings = open_assignment(folder), Settings(points)
+    key = open_key(assignment, SEED)
+    handout = handout_files(assignment, settings, key)
+    return lambda added: find_leaks(handout | added, assignment, settings, key, SEED)
+
+
+@pytest.fixture(scope="module")
+def leaks_with():
+    return leak_finder(tiny.TINY, {"sums": 30, "dice": 30})
+
+
 def hidden_key():
-    return open_key(SEED).locate("envs", "hidden").read_bytes()
+    return open_key(tiny.assignment(), SEED).locate("dice", "hidden").read_bytes()
 
 
 def one_hidden_case():
-    key = open_key(SEED)
+    key = open_key(tiny.assignment(), SEED)
     visible, hidden = (
-        {case.blob for cases in key.section("gradients", section).values() for case in cases}
+        {case.blob for cases in key.section("sums", section).values() for case in cases}
         for section in ("visible", "hidden")
     )
     return pickle.dumps({"example": min(hidden - visible)})
 
 
 SECRETS = {
-    "solution code from gradients.py": (REFERENCE / "gradients.py").read_bytes,
-    "solution code from reinforce.py": (REFERENCE / "reinforce.py").read_bytes,  # Not assigned.
-    "catalogue code from rollouts": (REFERENCE / "mistakes/rollouts.toml").read_bytes,
-    "the secret seed": COURSE.encode,
-    "a hidden case of envs": hidden_key,
-    "a hidden case of gradients": one_hidden_case,
+    "solution code from sums.py": (tiny.REFERENCE / "sums.py").read_bytes,
+    "solution code from stats.py": (tiny.REFERENCE / "stats.py").read_bytes,  # Not assigned.
+    "code from checks/sums.py": (tiny.TINY / "checks/sums.py").read_bytes,
+    "a hidden case of dice": hidden_key,
+    "a hidden case of sums": one_hidden_case,
 }
 
 
-def refusal(clone, tmp_path, course=COURSE):
-    """Build, see that the earlier zip is all that there is, and return the message."""
-    out = tmp_path / "out"
-    out.mkdir()
-    (out / "handout.zip").touch()
-    done = rlgrade("build", "--out", out, *config(tmp_path, course), cwd=clone / "graders")
-    assert done.returncode == 2, done.stdout
-    assert {path.name: path.read_text() for path in out.iterdir()} == {"handout.zip": ""}
-    return done.stderr
-
-
 @pytest.mark.parametrize("secret", SECRETS)
-def test_stray_secret_stops_the_build(built, clone, tmp_path, secret):
-    (clone / "graders/rlgrade/checks/stray.bak").write_bytes(SECRETS[secret]())
-    message = refusal(clone, tmp_path)
-    assert f"rlgrade/checks/stray.bak holds {secret}" in message
-    assert SEED not in message
+def test_a_stray_secret_is_found(leaks_with, secret):
+    leaks = leaks_with({"stray.bak": SECRETS[secret]()})
+    assert any(leak.startswith(f"stray.bak holds {secret}") for leak in leaks)
 
 
-def test_solution_that_lost_its_markers_stops_the_build(clone, tmp_path):
-    path = clone / "reference/envs.py"
-    source = path.read_text("utf-8")
-    path.write_text(source.replace("# BEGIN SOLUTION", "", 1).replace("# END SOLUTION", "", 1))
-    assert "envs.py holds solution code: __init__" in refusal(clone, tmp_path, 'parts = ["envs"]')
+ONE_LINER = "return int(rng.choice(len(chances), p=chances))"
 
 
 @pytest.mark.parametrize(
-    "text, leaks",
+    "added, leaks",
     [
         # Part of a solution, spaced and commented in another way.
-        ("\t# for t,reward in enumerate(rewards):  # Each\r\n# total+=discount ** t*reward\r\n"
-         "return total", True),
-        ("return float(np.sum(weights * points) / weights.sum())", True),
-        ("total = 0.0\nreturn total\nfor t, reward in enumerate(rewards):", False),
-        ("\n".join(template_files().values()), False),
+        ({"a.md": "\t# for place,value in enumerate(values):  # Each\r\n"
+                  "# carried=value + fade*carried\r\nsums[place]=carried"}, True),
+        ({"a.md": ONE_LINER}, True),
+        ({"a.md": "result = 0.0\nreturn result\nfor value in values:"}, False),
+        ({"a.md": ONE_LINER, "rlgrade/common/dice.py": ONE_LINER}, False),
+        ({}, False),
     ],
-    ids=["respaced", "one-liner", "generic lines", "docstrings"],
+    ids=["respaced", "one-liner", "generic lines", "a line of the engine's", "nothing"],
 )  # fmt: skip
-def test_leak_check_tells_solutions_from_common_lines(text, leaks):
-    settings, key = Settings({"envs": 8}), open_key(SEED)
-    files = handout_files(settings, key)
-    files["README.md"] += text.encode()
-    assert bool(find_leaks(files, settings, key, SEED)) == leaks
+def test_leak_search_tells_solutions_from_common_lines(leaks_with, added, leaks):
+    assert bool(leaks_with({name: text.encode() for name, text in added.items()})) == leaks
 
 
-def test_visible_key_that_is_the_hidden_one_is_a_leak():
-    settings, key = Settings({"envs": 8}), open_key(SEED)
-    files = handout_files(settings, key)
-    key.loaded["envs", "visible"] = key.section("envs", "hidden")
-    assert find_leaks(files, settings, key, SEED) == [
-        "The visible key of envs holds all of its hidden cases."
-    ]
+def test_leak_search_knows_edits_truths_and_long_solutions_but_spares_a_stub_s_line(tmp_path):
+    folder = tiny.own_assignment(tmp_path)
+    wrong = "sum(reading.value + reading.weight for reading in readings)"
+    append(folder, "mistakes/sums.toml", f"""
+        [weighted_total.adds]
+        edits = [['return total(', 'return {wrong} or total(']]
+        hint = "the weights are added."
+        """)  # fmt: skip
+    truth = "[chance / sum(chances) for chance in chances]"
+    edit(folder, "checks/dice.py", "lambda chances: chances", f"lambda chances: {truth}")
+    append(folder, "reference/dice.py", f"def any_face(chances, rng):\n    {ONE_LINER}")
+    padding = "".join(f"    unused_number_{n} = {n} * len(values)\n" for n in range(6))
+    edit(folder, "reference/sums.py", "    result = 0.0\n", f"{padding}    result = 0.0\n")
+    leaks_with = leak_finder(folder, {"sums": 30, "dice": 30})
+
+    assert leaks_with({}) == []
+    for name, text, secret in [
+        ("a.md", f"return {wrong} or total(", "catalogue code from sums.weighted_total/adds"),
+        ("a.md", truth, "code from checks/dice.py"),
+        ("rlgrade/common/stray.py", padding, "solution code from sums.py"),
+    ]:
+        assert leaks_with({name: text.encode()})[0].startswith(f"{name} holds {secret}")
+
+
+def test_the_zips_cannot_be_written_among_the_students_files(tmp_path):
+    folder = tiny.own_assignment(tmp_path)
+    done = rlgrade("build", "--out", "handout/dist", cwd=folder)
+    assert done.returncode == 2 and not (folder / "handout/dist").exists()

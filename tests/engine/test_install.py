@@ -1,74 +1,71 @@
-"""Installed outside the checkout, the grader works, and hides the reference inside itself."""
+"""Installed outside the checkout, rlgrade takes a new assignment through every command."""
 
 import json
 import shutil
-import subprocess
 import sys
-import zipfile
 
 import pytest
 
-from environments import LIBRARIES, empty_venv
-from support import REFERENCE, ROOT, config, copy_of, losers, output_of, prepend
+from builds import contents, run
+from classes import read_csv
+from environments import installed
+from support import copy_of, edit, losers, output_of, prepend, rlgrade
 
-PIP = [sys.executable, "-m", "pip", "--quiet"]
-OFFLINE = ["--no-deps", "--no-build-isolation", "--no-index", "--no-cache-dir"]
-
-
-def run(*command, cwd):
-    done = subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8")
-    assert done.returncode == 0, done.stderr
+FROM_ONE = ("polynomials.py", "enumerate(coefficients)", "enumerate(coefficients, 1)")
+HINT = "every power is one too high"
 
 
-def wheel(project):
-    run(*PIP, "wheel", *OFFLINE, ".", cwd=project)
-    return next(project.glob("*.whl"))
+@pytest.fixture(scope="module")
+def scripts(tmp_path_factory):
+    return installed(tmp_path_factory.mktemp("installed"), source="git")[0].parent
 
 
-def git_url(project):
-    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
-    for words in (["init"], ["add", "."], [*identity, "commit", "--no-gpg-sign", "-m", "Test"]):
-        run("git", *words, cwd=project)
-    return f"git+{project.as_uri()}"
-
-
-@pytest.fixture(scope="module", params=[wheel, git_url])
-def installed(request, tmp_path_factory):
-    """Return the `rlgrade` script of a new environment, and the package's folder there."""
-    top = tmp_path_factory.mktemp("installed")
-    for folder in ("graders", "reference", "student_template"):
-        shutil.copytree(ROOT / folder, top / "project" / folder)
-    for file in ("pyproject.toml", "README.md", ".gitignore"):
-        shutil.copy(ROOT / file, top / "project")
-    python, site = empty_venv(top / "venv")
-    (site / "borrowed.pth").write_text(str(LIBRARIES))
-    target = request.param(top / "project")
-    run(python, *PIP[1:], "install", *OFFLINE, "--ignore-installed", target, cwd=top)
-    shutil.rmtree(top / "project")
-    return python.with_name("rlgrade"), site / "rlgrade"
+def test_new_overwrites_nothing(tmp_path):
+    (tmp_path / ".gitignore").write_text("mine")
+    done = rlgrade("new", tmp_path)
+    assert done.returncode == 2 and "already has .gitignore" in done.stderr
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {".gitignore": "mine"}
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux confines.")
-def test_grade_works_and_hides_the_installed_reference(installed, tmp_path):
-    script, package = installed
-    folder = copy_of(REFERENCE, tmp_path)
-    prepend(folder, "envs.FlakyTramMDP", f"open({str(package / 'reference/envs.py')!r}).close()")
+def test_the_starter_goes_through_every_command(scripts, tmp_path):
+    def said(*words, cwd=tmp_path, code=0, program="rlgrade"):
+        done = run(scripts / program, *words, cwd=cwd)
+        assert done.returncode == code, done.stdout + done.stderr
+        return done.stdout
 
-    def graded(*args):
-        run(script, "grade", folder, "--only", "envs", "--json", "out.json", *args, cwd=tmp_path)
-        return json.loads((tmp_path / "out.json").read_text())
+    def graded(*words, **options):
+        said(*words, "--json", tmp_path / "results.json", **options)
+        return json.loads((tmp_path / "results.json").read_text())
 
-    results = graded()
-    assert losers(results) == {"envs.FlakyTramMDP"} and results["score"] > 0
-    assert "PermissionError" in output_of(results, "envs.FlakyTramMDP")
-    assert graded("--no-sandbox")["score"] == 8
+    assert "rlgrade build" in said("new", "hw")
+    hw, chosen = tmp_path / "hw", ("--assignment", "hw")
+    assert "course.toml" in (hw / ".gitignore").read_text()
+    assert "Score: 10 / 10" in said("grade", "reference", cwd=hw)
+    assert "No misses" in said("audit", "--quick", cwd=hw)
 
+    right, wrong, nosy = (copy_of(hw / "reference", tmp_path / "class", name) for name in "abc")
+    edit(wrong, *FROM_ONE)
+    prepend(nosy, "averages.MovingAverage", f"open({str(hw / 'reference/averages.py')!r}).close()")
+    assert "PermissionError" in output_of(graded("grade", nosy, *chosen), "averages.MovingAverage")
+    assert HINT in said("diff", wrong, *chosen)
+    said("grade-class", "class", "--out", "out", *chosen)
+    assert [float(row["total"]) for row in read_csv(tmp_path / "out/grades.csv")] == [10, 7, 6]
 
-def test_build_leaves_the_installed_solutions_out_of_the_handout(installed, tmp_path):
-    run(installed[0], "build", "--out", ".", *config(tmp_path, 'parts = ["envs"]'), cwd=tmp_path)
-    with zipfile.ZipFile(tmp_path / "handout.zip") as handout:
-        assert [name for name in handout.namelist() if "reference" in name] == [
-            "rlgrade/reference/core.py"
-        ]
-        required = handout.read("requirements.txt").decode()
-    assert "numpy" in required and "jinja2" not in required and "ruff" not in required
+    said("build", "--out", "dist", *chosen)
+    assert b"it is\n6.5." in contents(tmp_path / "dist/handout.zip")["README.md"]
+    for name in ("handout", "autograder"):
+        shutil.unpack_archive(tmp_path / f"dist/{name}.zip", tmp_path / name)
+    shutil.rmtree(hw)
+    own = dict(cwd=tmp_path / "autograder", program="python")
+    assert losers(graded("-m", "rlgrade", "grade", wrong, **own)) == {"polynomials.evaluate"}
+
+    # The installed rlgrade comes with another assignment, and must not check that one.
+    handout = tmp_path / "handout"
+    shutil.copytree(wrong, handout, dirs_exist_ok=True)
+    assert HINT in said("-m", "rlgrade", "check", cwd=handout, code=1, program="python")
+    assert HINT in said("check", cwd=handout, code=1)
+    script = "import sys; del sys.path[0]; import pytest; sys.exit(pytest.console_main())"
+    for folder, words in [(handout, []), (tmp_path, ["handout"])]:
+        tested = said("-c", script, *words, cwd=folder, code=1, program="python")
+        assert "1 failed, 2 passed" in tested

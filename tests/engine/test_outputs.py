@@ -10,47 +10,39 @@ from pathlib import Path
 
 import pytest
 
+import tiny
 from classes import write, zipped
-from courses import RIGHT
 from rlgrade.common import outputs
 from rlgrade.common.errors import CommandError
-from support import config, rlgrade
+from support import ROOT, config
+from tiny import rlgrade
 
-FIRST_RELEASE = Path(__file__).with_name("stored") / "0.1.0"
-ENVS = ("--only", "envs")
+FIRST_RELEASE = ROOT / "tests" / "stored" / "0.1.0"
+RIGHT = (tiny.REFERENCE / "dice.py").read_bytes()
+DICE = ("--only", "dice")
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="it needs links or /dev")
 
 # Each command, the file that it writes, and an edit of that file.
 COMMANDS = {
     "check": (
-        ["check", *ENVS, "--json", "out.json"],
+        ["check", *DICE, "--json", "out.json"],
         "out.json",
         (b'"output": "', b'"output": "A'),
     ),
-    "grade": (["grade", ".", *ENVS, "--json", "out.json"], "out.json", (b": 8", b": 9")),
-    "diff": (["diff", ".", *ENVS, "--html", "out.html"], "out.html", (b"<body>", b"<body>A note")),
+    "grade": (["grade", ".", *DICE, "--json", "out.json"], "out.json", (b": 30", b": 31")),
+    "diff": (["diff", ".", *DICE, "--html", "out.html"], "out.html", (b"<body>", b"<body>A note")),
     "build": (
         ["build", "--out", ".", "--config", "course.toml"],
         "handout.zip",
         (b"ME.md", b"ME.MD"),
-    ),
-    "svg": (
-        ["experiment", "gradient-check", "--out", ".", "--format", "svg"],
-        "gradient-check.svg",
-        (b"#ffffff", b"#eeeeee"),
-    ),
-    "png": (
-        ["experiment", "gradient-check", "--out", "."],
-        "gradient-check.png",
-        (b"tEXt", b"iTXt"),
     ),
 }
 
 
 @pytest.fixture
 def work(tmp_path):
-    config(tmp_path, 'parts = ["envs"]')
-    return write(tmp_path, {"envs.py": RIGHT})
+    config(tmp_path, 'parts = ["dice"]')
+    return write(tmp_path, {"dice.py": RIGHT})
 
 
 @pytest.mark.parametrize("command, name, edit", COMMANDS.values(), ids=COMMANDS)
@@ -69,17 +61,17 @@ def test_output_replaces_an_empty_file_and_its_own_but_no_other(work, command, n
 
 
 @pytest.mark.parametrize(
-    "command", [["check", "--json", "envs.py"], ["grade", "s.zip", "--json", "s.zip"]]
+    "command", [["check", "--json", "dice.py"], ["grade", "s.zip", "--json", "s.zip"]]
 )
 def test_json_does_not_replace_the_work(work, command):
-    files = {"envs.py": RIGHT, "s.zip": zipped({"envs.py": RIGHT})}
+    files = {"dice.py": RIGHT, "s.zip": zipped({"dice.py": RIGHT})}
     assert rlgrade(*command, cwd=write(work, files)).returncode == 2
     assert {name: (work / name).read_bytes() for name in files} == files
 
 
 @pytest.mark.parametrize(
     "kind, stored",
-    [("grade", "results.json"), ("diff", "diff.html"), ("png", "gradient-check.png")],
+    [("grade", "results.json"), ("diff", "diff.html")],
 )
 def test_output_of_the_first_release_is_replaced(work, kind, stored):
     command, name, _ = COMMANDS[kind]
@@ -106,26 +98,27 @@ def test_json_does_not_replace_a_result_of_a_class(work):
 
 @posix_only
 def test_json_goes_to_standard_output_wherever_that_leads(work):
-    command = [sys.executable, "-m", "rlgrade", "check", *ENVS, "--json", "/dev/stdout"]
+    command = [sys.executable, "-m", "rlgrade", "check", *DICE, "--json", "/dev/stdout"]
+    command += ["--assignment", tiny.TINY]
     piped = subprocess.run(command, cwd=work, stdout=subprocess.PIPE, encoding="utf-8").stdout
     (work / "log").write_text("before\n")
     with (work / "log").open("a") as log:
         subprocess.run(command, cwd=work, stdout=log)
     first, logged = (work / "log").read_text("utf-8").split("\n", 1)
     assert first == "before"
-    assert [json.JSONDecoder().raw_decode(text)[0]["score"] for text in (piped, logged)] == [8, 8]
+    assert [json.JSONDecoder().raw_decode(text)[0]["score"] for text in (piped, logged)] == [30, 30]
 
 
 @posix_only
 def test_link_is_followed_and_a_file_keeps_its_mode(work):
     command = COMMANDS["check"][0]
-    (work / "out.json").symlink_to("envs.py")
-    assert rlgrade(*command, cwd=work).returncode == 2 and (work / "envs.py").read_bytes() == RIGHT
+    (work / "out.json").symlink_to("dice.py")
+    assert rlgrade(*command, cwd=work).returncode == 2 and (work / "dice.py").read_bytes() == RIGHT
     (work / "out.json").unlink()
     (work / "real.json").touch(mode=0o600)
     (work / "out.json").symlink_to("real.json")
     assert rlgrade(*command, cwd=work).returncode == 0 and (work / "out.json").is_symlink()
-    assert json.loads((work / "real.json").read_text())["score"] == 8
+    assert json.loads((work / "real.json").read_text())["score"] == 30
     assert (work / "real.json").stat().st_mode & 0o777 == 0o600
 
 

@@ -17,7 +17,7 @@ FOR_CHECKING = [
     "numpy>=2.0",
     "psutil>=6",
     "pytest>=8",
-    "tabulate>=0.9",
+    "tabulate>=0.9",  # For the tables of experiments.
     "tomli>=2",
     "watchfiles>=1",
 ]
