@@ -1,12 +1,12 @@
 """Laying arrays side by side."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from rlgrade.diff.model import Cell, Grid, Grids
-from rlgrade.judge.compare import size
+from rlgrade.diff.model import Cell, Grid, Grids, Row
+from rlgrade.judge.compare import agree, size
 
 MAX_ROWS, MAX_COLUMNS = 12, 8
 NOISE = 1e-7  # Of the largest entry: what float32 and finite differences leave of a zero.
@@ -14,6 +14,12 @@ NOISE = 1e-7  # Of the largest entry: what float32 and finite differences leave 
 
 def number(value: float, scale: float = 1.0) -> str:
     return "0" if abs(value) < NOISE * scale else f"{value:.6g}"
+
+
+def number_row(title: str, pair: Iterable[float], tolerance: float) -> Row:
+    """Write the student's number and the reference's as a row of a table."""
+    got, expected = map(float, pair)
+    return Row([title, number(got), number(expected)], not agree(got, expected, tolerance))
 
 
 def differing(got: np.ndarray, expected: np.ndarray, tolerance: float) -> np.ndarray:
