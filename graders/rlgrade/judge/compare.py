@@ -1,6 +1,5 @@
 """Comparing plain data with the key's, within a tolerance."""
 
-import cmath
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ from rlgrade.spec.failure import Failure
 from rlgrade.spec.manifest import DEFAULT_TOLERANCE
 
 EXACT_IN_FLOATS = 2**53  # From here on, floats cannot tell neighbouring ints apart.
+NUMBERS = {int, float, complex}
 NOTHING = "nothing"  # Stands for a label that the student's answer lacks.
 
 
@@ -20,11 +20,23 @@ def array(value: Any) -> np.ndarray | None:
 
 
 def _real_array(value: Any) -> np.ndarray | None:
+    kinds = _kinds_in(value)
+    if any(issubclass(kind, str) for kind in kinds):  # Each item would get the longest one's room.
+        return None
     try:
         found = np.asarray(value)
     except ValueError:  # Ragged, or nested too deeply.
         return None
-    return found if found.dtype.kind in "fiub" else None
+    ints_are_rounded = kinds == {int} and found.dtype.kind == "f"  # As from 2**63 on.
+    return found if found.dtype.kind in "fiub" and not ints_are_rounded else None
+
+
+def _kinds_in(value: Any) -> set[type]:
+    """Find the types of all that is in a list, and in its lists."""
+    if not isinstance(value, list):
+        return {type(value)}
+    kinds = set(map(type, value))
+    return set().union(*map(_kinds_in, value)) if list in kinds else kinds
 
 
 def size(value: Any) -> float:
@@ -50,12 +62,9 @@ def agree(
         return all(agree(a, b, tolerance, scale) for a, b in zip(got, expected, strict=True))
     if isinstance(expected, dict) and isinstance(got, dict) and got.keys() == expected.keys():
         return all(agree(got[key], expected[key], tolerance, scale) for key in expected)
-    if complex in (type(got), type(expected)) and {type(got), type(expected)} <= {
-        int,
-        float,
-        complex,
-    }:
-        return cmath.isclose(got, expected, rel_tol=tolerance, abs_tol=tolerance)
+    kinds = {type(got), type(expected)}
+    if complex in kinds and kinds <= NUMBERS:
+        return agree([got.real, got.imag], [expected.real, expected.imag], tolerance, scale)
     return False
 
 

@@ -30,7 +30,8 @@ class Event(str):
     value: Any
 
     def __new__(cls, value: Any) -> "Event":
-        event = super().__new__(cls, value if isinstance(value, str) else repr(_rounded(value)))
+        is_a_word = isinstance(value, str) and value != ""
+        event = super().__new__(cls, value if is_a_word else repr(_rounded(value)))
         event.value = value
         return event
 

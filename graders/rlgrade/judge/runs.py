@@ -87,6 +87,14 @@ class CheckRun:
         return self.kind in NOT_RUN
 
 
+def _is_an_answer(reply: Any) -> bool:
+    """Say whether a reply has the form that `Folder.ask` gives it."""
+    match reply:
+        case [dict(), list(forms)]:
+            return all(type(form) is str for form in forms)
+    return False
+
+
 def _may_have_harmed_worker(runs: list[CheckRun]) -> bool:
     ran = [run for run in runs if not (run.failure and run.failure.kind in UNWRITTEN)]
     return not all(run.passed for run in ran)
@@ -222,7 +230,7 @@ class PartRunner:
         finally:
             if shown and self.supervisor.worker:
                 usage.most_printed = max(usage.most_printed, self.supervisor.worker.printed_bytes)
-        if not (isinstance(reply, list) and len(reply) == 2 and isinstance(reply[0], dict)):
+        if not _is_an_answer(reply):
             raise Failure("crash", GARBLED)
         usage.answered.add(check.name)
         if shown:

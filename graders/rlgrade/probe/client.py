@@ -219,7 +219,9 @@ class Worker:
                 try:
                     message = decode(line)
                     self._take_news(message)
-                except (ValueError, TypeError, KeyError, RecursionError, OverflowError):
+                except RecursionError:
+                    raise Failure("crash", "The answer is nested far too deeply.") from None
+                except (ValueError, TypeError, KeyError, OverflowError):
                     raise Failure("crash", GARBLED) from None
                 messages.append(message)
             elif len(self.stack) < 200 and (
@@ -237,7 +239,7 @@ class Worker:
             self.running = self._place(*message["running"]) if message["running"] else None
         elif "failed" in message and len(self.failed) < MAX_NEWS:
             self.failed[self._place(*message["failed"])] = _rebuilt_failure(message["why"])
-        elif "notebook" in message:
+        elif "notebook" in message and message["lines"]:
             path, _ = self._place(message["notebook"], 0)
             self.notebook_lines[path] = [int(number) for number in message["lines"][:MAX_NEWS]]
 

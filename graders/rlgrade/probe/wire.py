@@ -10,14 +10,31 @@ from rlgrade.spec.answers import Call, Opaque, frozen
 
 PAIRS, SET, COMPLEX, CALL, OPAQUE = "\0pairs", "\0set", "\0complex", "\0call", "\0opaque"
 SCALARS = {float, int, str, bool, type(None)}
+CONTAINERS = (list, tuple, dict, set, frozenset)
+MAX_DEPTH = 200  # Judging and showing take two of Python's 1,000 frames for each level.
 
 
 def encode(message: dict[str, Any]) -> bytes:
     return json.dumps(_tagged(message)).encode()
 
 
-def decode(line: bytes | bytearray) -> Any:
-    return json.loads(line, object_hook=_untagged)
+def decode(line: bytes | bytearray) -> dict[str, Any]:
+    """Read a message. Raise RecursionError if it is nested too deeply to be compared and shown."""
+    message = json.loads(line, object_hook=_untagged)
+    if not isinstance(message, dict):
+        raise ValueError("This is no message.")
+    if line.count(b"[") + line.count(b"{") > MAX_DEPTH and _depth(message) > MAX_DEPTH:
+        raise RecursionError
+    return message
+
+
+def _depth(value: Any) -> int:
+    depth, level = 0, [value]
+    while level := [each for each in level if isinstance(each, CONTAINERS)]:
+        depth += 1
+        values = [each.values() for each in level if isinstance(each, dict)]
+        level = [item for items in level + values for item in items]
+    return depth
 
 
 def _tagged(value: Any) -> Any:
