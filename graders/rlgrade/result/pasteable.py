@@ -1,8 +1,8 @@
 """A case as Python source that can be pasted into the submission's folder."""
 
+import cmath
 import dataclasses
 import inspect
-import math
 import pickle
 from collections import defaultdict
 from collections.abc import Sized
@@ -126,8 +126,7 @@ def source(value: Any, imports: Imports, column: int, indent: int) -> str:
     line = opening + ", ".join(flat) + closing
     if column + len(line) <= WIDTH or not items:
         return line
-    if closing == ",)":
-        closing = ")"
+    closing = closing.lstrip(", ")  # The last row ends in a comma already.
     margin = " " * (indent + 4)
     rows = [
         f"{margin}{prefix}{source(item, imports, len(margin + prefix), indent + 4)},\n"
@@ -167,8 +166,8 @@ def _pieces(value: Any, imports: Imports) -> Pieces:
             if value
             else ("set()", [], "")
         )
-    if kind is float and not math.isfinite(value):
-        return f'float("{value}")', [], ""
+    if kind in (float, complex) and not cmath.isfinite(value):
+        return f'{kind.__name__}("{value}")', [], ""
     if kind in LITERALS:
         return repr(value), [], ""
     if inspect.isroutine(value) and getattr(value, "__module__", None):
@@ -185,6 +184,7 @@ def _array_pieces(value: Any, imports: Imports) -> Pieces:
     is_implied = dtype in ("float64" if is_numpy else "float32", "int64", "bool") or "<U" in dtype
     option = "" if is_implied else f", dtype={library}.{dtype}"
     if 0 in value.shape:
+        option = f", dtype={library}.{dtype}" if dtype in ("int64", "bool") else option
         return f"{library}.zeros({tuple(value.shape)}{option})", [], ""
     # By way of its text, a float32 is written as 0.6 and not as 0.6000000238418579.
     items = (
@@ -193,8 +193,9 @@ def _array_pieces(value: Any, imports: Imports) -> Pieces:
         else value
     )
     if not value.shape:
-        is_scalar = isinstance(value, np.number)
-        return f"np.{dtype}(" if is_scalar else f"{maker}(", [("", items.item())], ")"
+        if isinstance(value, np.number):
+            return f"np.{dtype}(", [("", items.item())], ")"
+        return f"{maker}(", [("", items.item())], f"{option})"
     return f"{maker}([", [("", item) for item in items.tolist()], f"]{option})"
 
 

@@ -4,9 +4,12 @@ import ast
 import copy
 import dataclasses
 import functools
+from collections import defaultdict
 from collections.abc import Container
 from pathlib import Path
 from typing import NamedTuple
+
+import numpy as np
 
 from rlgrade.probe.calls import LENT
 from rlgrade.result.grading import Grading
@@ -68,7 +71,18 @@ def _with_stand_ins(source: bytes, stand_ins: dict[str, bytes]) -> bytes:
 def _stand_in(grading: Grading, name: str, keeps_forms: bool) -> bytes:
     forms = grading.forms.get(name, []) if keeps_forms else []
     topics = [run.check.topic for run in grading.runs[name] if not run.passed]
-    return _wrap(name, name, ADAPTER, "adapt", forms, topics)
+    return _wrap(name, name, ADAPTER, "adapt", forms, topics, _not_floats(grading, name))
+
+
+def _not_floats(grading: Grading, name: str) -> list[str]:
+    """List the arguments that are arrays in a name's cases, but never of floats, as indices are."""
+    is_float = defaultdict(list)
+    for check in grading.assignment.checks_of(name):
+        for case in grading.harness.key.cases(check):
+            for argument, value in case.args.items():
+                if isinstance(value, np.ndarray) and value.size:
+                    is_float[argument].append(value.dtype.kind == "f")
+    return [argument for argument in is_float if not any(is_float[argument])]
 
 
 def _wrap(name: str, lent: str, module: str, function: str, *args: str | list[str]) -> bytes:
