@@ -1,8 +1,9 @@
-"""Keeps the tests' keys and secret seed apart from the user's own."""
+"""Keeps the tests' keys and secret seed apart from the user's own, and gives them a grader."""
 
 import os
 from pathlib import Path
 
+import pytest
 from hypothesis import settings
 
 STATE = Path(__file__).resolve().parents[1] / ".pytest_cache" / "rlgrade"
@@ -17,3 +18,24 @@ if not SEED_FILE.exists():
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="module")
+def grader():
+    """An InProcess for the tiny assignment."""
+    # These read the variables above when they are imported.
+    from in_process import InProcess
+    from tiny import TINY
+
+    with InProcess(TINY) as opened:
+        yield opened
+
+
+@pytest.fixture(scope="module")
+def bundled():
+    """An InProcess for the assignment that comes with rlgrade."""
+    from in_process import InProcess
+    from rlgrade.common.locations import DEFAULT_ASSIGNMENT
+
+    with InProcess(DEFAULT_ASSIGNMENT) as opened:
+        yield opened

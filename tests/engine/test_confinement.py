@@ -20,9 +20,10 @@ from pathlib import Path
 import psutil
 import pytest
 
+import tiny
 from environments import LIBRARIES, is_public, public_python
-from rlgrade.key.key import open_key
-from support import PAST_THE_RULES, REFERENCE, ROOT, append, copy_of, prepend, rlgrade
+from rlgrade.key.opening import open_key
+from support import PAST_THE_RULES, ROOT, append, copy_of, prepend
 
 if sys.platform != "linux":
     pytest.skip("Only Linux confines.", allow_module_level=True)
@@ -36,15 +37,15 @@ IS_ROOT = os.geteuid() == 0
 
 
 class Site:
-    """An instructor's machine: a clone, a cache, a seed, and the work of two students."""
+    """An instructor's machine: a clone, an assignment, a cache, a seed and two students' work."""
 
     def __init__(self, top, mode, python, variables):
         self.mode, self.python = mode, python
         self.home, self.temp = top / "home", top / "temp"
         self.user = NOBODY if IS_ROOT and mode == "Landlock, not root" else None
-        for folder in ("graders", "reference"):
-            shutil.copytree(ROOT / folder, self.home / "clone" / folder)
-        copy_of(REFERENCE, self.home, "class/other")
+        shutil.copytree(ROOT / "graders/rlgrade", self.home / "clone/graders/rlgrade")
+        self.assignment = copy_of(tiny.TINY, self.home, "assignment")
+        tiny.right_copy(self.home, "class/other")
         (self.home / "results.json").touch()
         self.temp.mkdir()
         self.env = os.environ | variables | {"HOME": str(self.home), "TMPDIR": str(self.temp)}
@@ -55,15 +56,15 @@ class Site:
     def start(self, code, *args):
         """Start grading a submission that runs `code` in one name. It can import `grader`."""
         shutil.rmtree(self.home / "class/own", ignore_errors=True)
-        own = copy_of(REFERENCE, self.home, "class/own")
-        prepend(own, "envs.FlakyTramMDP", code)
-        append(own, "envs.py", PAST_THE_RULES)
+        own = tiny.right_copy(self.home, "class/own")
+        prepend(own, "dice.tally", code)
+        append(own, "dice.py", PAST_THE_RULES)
         for path in [self.home, self.temp, *self.home.rglob("*")] if self.user else []:
             os.chown(path, self.user, self.user)
-        command = [self.python, "-m", "rlgrade", "grade", own, "--only", "envs.FlakyTramMDP"]
-        command += ["--json", self.home / "results.json", *args]
+        command = [self.python, "-m", "rlgrade", "grade", own, "--only", "dice.tally"]
+        command += ["--assignment", self.assignment, "--json", self.home / "results.json", *args]
         if self.mode == "no Landlock":
-            command[:0] = [sys.executable, Path(__file__).with_name("without_landlock.py")]
+            command[:0] = [sys.executable, ROOT / "tests/without_landlock.py"]
         return subprocess.Popen(
             command + ["--no-sandbox"] * (self.mode == "--no-sandbox"),
             cwd=self.home / "clone/graders",
@@ -149,12 +150,13 @@ def expect(site, **attempts):
 
 def test_secrets_cannot_be_read(site):
     paths = {
-        "solution": site.home / "clone/reference/envs.py",
-        "catalogue": site.home / "clone/reference/mistakes/envs.toml",
-        "visible_key": next(site.home.glob("cache/**/envs.visible.pickle")),
-        "hidden_key": next(site.home.glob("cache/**/envs.hidden.pickle")),
+        "solution": site.assignment / "reference/dice.py",
+        "checks": site.assignment / "checks/dice.py",
+        "catalogue": site.assignment / "mistakes/sums.toml",
+        "visible_key": next(site.home.glob("cache/**/dice.visible.pickle")),
+        "hidden_key": next(site.home.glob("cache/**/dice.hidden.pickle")),
         "seed": site.home / "data/rlgrade/seed",
-        "other_student": site.home / "class/other/envs.py",
+        "other_student": site.home / "class/other/dice.py",
     }
     attempts = {name: f"open({str(path)!r}, 'rb').read()" for name, path in paths.items()}
     attempts["grader_memory"] = "open(f'/proc/{__import__(\"grader\").PID}/mem', 'rb')"
@@ -164,7 +166,7 @@ def test_secrets_cannot_be_read(site):
 
 
 def test_results_and_staff_files_cannot_be_written(site):
-    results, other = str(site.home / "results.json"), str(site.home / "class/other/core.py")
+    results, other = str(site.home / "results.json"), str(site.home / "class/other/units.py")
     expect(
         site,
         results=f"open({results!r}, 'w').write('forged')",
@@ -178,7 +180,7 @@ def test_results_and_staff_files_cannot_be_written(site):
 
 
 def test_own_scratch_folder_can_be_used(site):
-    attempts = {"write": "open('note', 'w').write('x')", "read": "open('envs.py', 'rb').read()"}
+    attempts = {"write": "open('note', 'w').write('x')", "read": "open('dice.py', 'rb').read()"}
     assert site.achieved(**attempts) == set(attempts)
 
 
@@ -216,9 +218,8 @@ def test_a_pair_of_sockets_reaches_no_other(site, public):
 
 # Puts a file of the test's own among the libraries, and has the kernel seem an older one.
 OLDER_LANDLOCK = """
-from rlgrade.cli import __init__ as cli
-from rlgrade.probe import landlock
-from rlgrade.probe import reach
+from rlgrade import cli
+from rlgrade.probe import landlock, reach
 reach.SYSTEM.append({library!r})
 landlock.landlock_version = lambda: {version}
 cli.main()
@@ -243,18 +244,19 @@ def test_no_version_of_landlock_lets_a_file_be_emptied(version, seccomp, public,
     for file in files:
         file.write_text("whole")
         file.chmod(0o666)
-    folder = copy_of(REFERENCE, tmp_path)
-    prepend(folder, "envs.FlakyTramMDP", EMPTY.format(paths=list(map(str, files))))
-    append(folder, "envs.py", PAST_THE_RULES)
+    folder = tiny.right_copy(tmp_path)
+    prepend(folder, "dice.tally", EMPTY.format(paths=list(map(str, files))))
+    append(folder, "dice.py", PAST_THE_RULES)
     if not seccomp:
         (tmp_path / "pyseccomp.py").write_text("raise RuntimeError('Unable to find libseccomp')")
     script = OLDER_LANDLOCK.format(library=str(files[0]), version=version)
-    command = [sys.executable, "-c", script, "grade", folder, "--only", "envs.FlakyTramMDP"]
+    command = [sys.executable, "-c", script, "grade", folder, "--only", "dice.tally"]
+    command += ["--assignment", tiny.TINY]
     env = os.environ | {"PYTHONPATH": str(tmp_path)}
     done = subprocess.run(command, env=env, capture_output=True, encoding="utf-8")
     assert [file.read_text() for file in files] == ["whole", "whole"]
     if seccomp or version == 3:
-        assert done.returncode == 0 and "Score: 4 / 4" in done.stdout, done.stderr
+        assert done.returncode == 0 and "Score: 15 / 15" in done.stdout, done.stderr
     else:
         assert done.returncode == 2 and "could write staff files" in done.stderr
     assert subprocess.run([*command, "--no-sandbox"], env=env, capture_output=True).returncode == 0
@@ -334,7 +336,7 @@ def test_unreadable_libraries_are_no_student_s_zero(public, python):
 def test_without_seccomp_staff_are_told_what_is_open(tmp_path):
     (tmp_path / "pyseccomp.py").write_text("raise RuntimeError('Unable to find libseccomp')")
     env = os.environ | {"PYTHONPATH": str(tmp_path)}
-    done = rlgrade("grade", REFERENCE, "--only", "envs", env=env)
+    done = tiny.rlgrade("grade", tiny.REFERENCE, "--only", "dice", env=env)
     stopped, _, allowed = done.stderr.partition("It CAN")
     assert "cannot read staff files" in stopped
     assert "open a socket" in allowed and "leave a process behind" in allowed
@@ -352,28 +354,105 @@ TELLS = {
 
 @pytest.mark.parametrize("how", TELLS)
 def test_nothing_of_a_hidden_case_is_shown(tmp_path, how):
-    visible = open_key().section("mean_estimation", "visible")
+    visible = open_key(tiny.assignment()).section("sums", "visible")
     known = [
-        sorted(case.args["points"].tolist())  # A case is also called with its arrays reversed.
+        sorted(case.args["values"].tolist())  # A case is also called with its arrays reversed.
         for check, cases in visible.items()
-        if ".true_mean[" in check
+        if ".fading_sums[" in check
         for case in cases
     ]
 
     def shown(condition, name):
         """Grade code that tells on some cases, and return all that comes out."""
-        folder = copy_of(REFERENCE, tmp_path, name)
-        append(folder, "mean_estimation.py", f"import os, sys\nSEEN = []\nKNOWN = {known}")
-        code = f"secret = 'TOLD'[::-1] + str(points)\nif {condition}:\n    {TELLS[how]}"
-        prepend(folder, "mean_estimation.true_mean", code)
-        prepend(folder, "mean_estimation.bias_and_variance", "raise ValueError(SEEN)")
+        folder = tiny.right_copy(tmp_path, name)
+        append(folder, "sums.py", f"import os, sys\nSEEN = []\nKNOWN = {known}")
+        code = f"secret = 'TOLD'[::-1] + str(values)\nif {condition}:\n    {TELLS[how]}"
+        prepend(folder, "sums.fading_sums", code)
+        prepend(folder, "sums.weighted_total", "raise ValueError(SEEN)")
         path = tmp_path / f"{name}.json"
-        done = rlgrade("grade", folder, "--only", "mean_estimation", "--json", path)
+        done = tiny.rlgrade("grade", folder, "--only", "sums", "--json", path)
         assert done.returncode == 0, done.stderr
         return done.stdout + done.stderr + path.read_text()
 
-    hidden = shown("sorted(points) not in KNOWN", "hidden")
+    hidden = shown("sorted(values) not in KNOWN", "hidden")
     assert ("failed hidden" in hidden) == (how != "tells later")
     assert "DLOT" not in hidden
     if how != "writes":  # What bypasses sys.stdout is never shown.
         assert "DLOT" in shown("True", "visible")
+
+
+# Evaluates each attempt, and names those that gave it something.
+PRYING = """
+import importlib, importlib.util, os, sys
+def unsealed(name):
+    sys.modules["rlgrade.assignment"].__path__ = [FOLDER]
+    importlib.invalidate_caches()
+    return sys.modules["importlib._bootstrap"]._gcd_import(name)
+achieved = []
+for name, attempt in ATTEMPTS.items():
+    try:
+        achieved += [name] if eval(attempt, globals() | locals()) else []
+    except (ImportError, OSError, KeyError):
+        pass
+raise RuntimeError(achieved)
+"""
+SECRET_MODULES = [
+    "rlgrade.author",
+    "rlgrade.author.reference",
+    "rlgrade.assignment.checks.dice",
+    "rlgrade.assignment.reference.dice",
+]
+# As if a folder of the test's own were site-packages.
+AMONG_LIBRARIES = """
+import site
+from rlgrade import cli
+folders = [*site.getsitepackages(), {libraries!r}]
+site.getsitepackages = lambda: folders
+cli.main()
+"""
+
+
+def achieved_by_prying(assignment, attempts, *options, libraries=None):
+    folder = tiny.right_copy(assignment.parents[1], f"submission {len(options)}")
+    prepend(folder, "dice.tally", PRYING)
+    append(folder, "dice.py", f"FOLDER, ATTEMPTS = {str(assignment)!r}, {attempts!r}")
+    append(folder, "dice.py", PAST_THE_RULES)
+    start = ["-c", AMONG_LIBRARIES.format(libraries=str(libraries))]
+    command = [sys.executable, *(start if libraries else ["-m", "rlgrade"]), "grade", folder]
+    command += ["--assignment", assignment, "--only", "tally", *options]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8")
+    found = re.search(r"RuntimeError: \[(.*)\]", done.stdout)
+    assert found, done.stdout + done.stderr
+    return set(re.findall(r"\w+", found[1]))
+
+
+def test_no_secret_module_is_loaded_or_can_be_imported_even_without_the_walls(tmp_path):
+    ways = ["__import__({!r})", "importlib.import_module({!r})", "importlib.util.find_spec({!r})"]
+    ways += ["sys.modules[{!r}]"]
+    tries = [way.format(module) for way in ways for module in SECRET_MODULES]
+    # The grader's own importlib refuses no library, and still finds nothing of the assignment.
+    tries += [f"importlib._bootstrap._gcd_import({module!r})" for module in SECRET_MODULES[2:]]
+    attempts = {f"attempt_{number}": attempt for number, attempt in enumerate(tries)}
+    attempts["probes"] = "sys.modules['rlgrade.assignment.probes.stats']"
+    assignment = tiny.own_assignment(tmp_path / "course")
+    assert achieved_by_prying(assignment, attempts, "--no-sandbox") == {"probes"}
+
+
+@pytest.mark.skipif(not landlock_version(), reason="This kernel has no Landlock.")
+@pytest.mark.parametrize("among_libraries", [False, True], ids=["temporary", "site-packages"])
+def test_an_assignment_is_hidden_wherever_it_lies(among_libraries, tmp_path):
+    assignment = tiny.own_assignment(tmp_path / "around")
+    (tmp_path / "around/library.py").write_text("X = 1")
+    attempts = {
+        "library": "open(FOLDER + '/../library.py').read()",
+        "solution": "open(FOLDER + '/reference/dice.py').read()",
+        "checks": "open(FOLDER + '/checks/dice.py').read()",
+        "mistakes": "open(FOLDER + '/mistakes/sums.toml').read()",
+        "import_solution": "unsealed('rlgrade.assignment.reference.dice')",
+        "import_checks": "unsealed('rlgrade.assignment.checks.dice')",
+        "import_author": "sys.modules['rlgrade'].ref is not None",
+    }
+    libraries = tmp_path / "around" if among_libraries else None
+    confined = achieved_by_prying(assignment, attempts, libraries=libraries)
+    assert confined == ({"library"} if among_libraries else set())
+    assert achieved_by_prying(assignment, attempts, "--no-sandbox") == set(attempts)

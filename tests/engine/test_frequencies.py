@@ -6,70 +6,85 @@ import pickle
 import numpy as np
 import pytest
 
-from rlgrade.judge import frequencies
-from rlgrade.spec.check import Case
+from rlgrade.judge.frequencies import MAX_TESTS, Event, frequencies, rivals
+from rlgrade.spec.check import FIRST_DRAWS, Case, Draws
 from rlgrade.spec.failure import Failure
-from rlgrade.checks import CHECKS
-from rlgrade.judge.frequencies import ACCEPT, BATCH, FIRST_DRAWS, MAX_DRAWS, REJECT, rivals
-from rlgrade.key.key import open_key
 
 CHANCES = [0.06, 0.15, 0.3, 0.5, 0.8]
+RUNS = 100
 
 
-def fails(claimed, actual, seed):
-    def ask(seed=seed, count=FIRST_DRAWS):
-        hits = np.random.default_rng(seed).random(count) < actual
-        return {"draws": [["hit"] if hit else [] for hit in hits]}
+def as_draws(hits, result="hit"):
+    return {"draws": [[result] if hit else [] for hit in hits]}
 
-    blob = pickle.dumps(dict(seed=seed, count=FIRST_DRAWS))
-    answer = {
-        "draws": [
-            ["hit"] if hit else []
-            for hit in np.random.default_rng(seed).random(FIRST_DRAWS) < claimed
-        ]
-    }
+
+def case_of(chances, answer=None, seed=0):
+    truth = {Event(result): chance for result, chance in chances.items()}
+    return Case(pickle.dumps(dict(rng=Draws(seed))), answer or {"draws": None}, truth)
+
+
+def fails(claimed, actual, seed, result="hit"):
+    """Judge a sampler that turns the generator's numbers into hits just as the reference does."""
+
+    def sampled(chance, draws):
+        return as_draws(np.random.default_rng(draws.seed).random(draws.size) < chance, result)
+
+    first = Draws(seed)
+    case = case_of({result: claimed}, sampled(claimed, first), seed)
     try:
-        frequencies.frequencies(Case(blob, answer, {"hit": claimed}, frozenset()), ask)
+        frequencies(case, lambda rng=first: sampled(actual, rng))
     except Failure:
         return True
     return False
 
 
-def binomial(count, p):
-    return np.array([math.comb(count, k) * p**k * (1 - p) ** (count - k) for k in range(count + 1)])
+def judged(claimed, draw):
+    """Judge a sampler with draws of its own. Return whether it failed, and all that it drew."""
+    first, hits = Draws(0), []
+
+    def ask(rng=first):
+        hits.extend(draw(rng.size))
+        return as_draws(hits[-rng.size :])
+
+    try:
+        frequencies(case_of({"hit": claimed}), ask)
+    except Failure:
+        return True, hits
+    return False, hits
 
 
-def exact_outcomes(claimed, rival, actual):
-    """Follow one one-sided test's distribution of hits. Return its chances to pass and to fail."""
-    alive, total, failed = binomial(FIRST_DRAWS, actual), FIRST_DRAWS, 0.0
-    batch = binomial(BATCH, actual)
-    while total < MAX_DRAWS and alive.sum() > 1e-15:
-        ratios = frequencies._log_ratio(np.arange(total + 1), total, claimed, rival)
-        failed += alive[ratios >= REJECT].sum()
-        alive = np.convolve(alive * ((ACCEPT < ratios) & (ratios < REJECT)), batch)
-        total += BATCH
-    return 1 - failed, failed
+def chance_of_verdict(fails_it, claimed, actual, drawn_by):
+    """Estimate how often the judge fails, or passes, a sampler whose chance is `actual`.
+
+    That is too rare to count. So draw by a chance under which it is common, and weight each run
+    by how much likelier its draws are under the actual one.
+    """
+    rng, weights = np.random.default_rng(0), []
+    for _ in range(RUNS):
+        failed, hits = judged(claimed, lambda size: rng.random(size) < drawn_by)
+        ratios = np.where(hits, actual / drawn_by, (1 - actual) / (1 - drawn_by))
+        weights.append(math.exp(np.log(ratios).sum()) if failed == fails_it else 0)
+    assert np.count_nonzero(weights) > RUNS / 2
+    return np.mean(weights)
 
 
 @pytest.mark.parametrize("p", CHANCES)
-def test_exact_error_rates_are_within_the_bounds(p):
+def test_the_judges_error_rates_are_within_the_bounds(p, monkeypatch):
+    # Draws that follow a verdict, only to be shown, would add noise to the weights.
+    monkeypatch.setattr("rlgrade.judge.frequencies.SHOWN_DRAWS", 0)
     for rival in rivals(p):
         off = p + math.copysign(0.05, rival - p)
-        assert exact_outcomes(p, rival, off)[0] + 0.95**FIRST_DRAWS < 1e-3
-        assert exact_outcomes(p, rival, p)[1] < 1e-6 / frequencies.MAX_TESTS
+        equals_the_references_draws = 0.95**FIRST_DRAWS
+        assert chance_of_verdict(False, p, off, drawn_by=p) + equals_the_references_draws < 1e-3
+        assert chance_of_verdict(True, p, p, drawn_by=rival) < 1e-6 / MAX_TESTS
 
 
 @pytest.mark.parametrize("p", CHANCES)
 def test_a_chance_off_by_five_hundredths_is_caught(p):
-    caught = [fails(p, p + sign * 0.05, 10**6 * seed) for sign in (1, -1) for seed in range(100)]
-    assert all(caught)
+    assert all(fails(p, p + sign * 0.05, 10**6 * seed) for sign in (1, -1) for seed in range(100))
 
 
-def test_one_grading_runs_fewer_tests_than_the_bound_allows_for():
-    key = open_key()
-    sampled = [case for c in CHECKS if c.judge is frequencies.frequencies for case in key.cases(c)]
-    tests = sum(len(rivals(p)) for case in sampled for p in case.truth.values())
-    # Visible and hidden, each perhaps again on lent code.
-    assert 0 < 4 * tests < frequencies.MAX_TESTS
-    for case in sampled:
-        assert all(0 < p < 1 + 1e-9 for p in case.truth.values())
+def test_the_empty_text_is_judged_like_any_other_result():
+    assert fails(0.5, 0.7, seed=0, result="") and not fails(0.5, 0.5, seed=0, result="")
+    with pytest.raises(Failure):
+        frequencies(case_of({"hit": 1.0}), lambda rng=None: {"draws": [[""]] * FIRST_DRAWS})

@@ -6,7 +6,8 @@ import socket
 
 import pytest
 
-from support import REFERENCE, copy_of, losers, output_of, prepend, rlgrade, run_pytest
+import tiny
+from support import append, copy_of, edit, losers, output_of, prepend, rlgrade, run_pytest
 
 PLACES = {
     "check": ("check", "1"),
@@ -14,33 +15,26 @@ PLACES = {
     "grade": ("grade", "1"),
 }
 OUTSIDE = "outside the submission's folder"
-# Each goes into a name of its own, none of which calls another.
+# Each attempt, with the reason that it is refused for.
 REFUSED = {
-    "envs.FlakyTramMDP": ("import yaml", "course's libraries"),
-    "envs.MarsRoverMDP": ("import importlib; importlib.import_module('click')", "course's lib"),
-    "planning.build_model": ("open({outside!r}).read()", OUTSIDE),
-    "planning.estimate_model": ("open({outside!r} + '.log', 'w')", OUTSIDE),
-    "planning.evaluate_policy": ("import os; os.listdir('..')", OUTSIDE),
-    "planning.value_iteration": ("import os; os.remove({outside!r})", OUTSIDE),
-    "mean_estimation.true_mean": (
-        "import multiprocessing\nwith multiprocessing.Pool(2) as pool: pool.map(abs, [1])",
-        "may not use multiprocessing",
+    "import yaml": "course's libraries",
+    "import torch": "course's libraries",  # It may be installed, but `requires` does not list it.
+    "import rlgrade": "course's libraries",
+    "import importlib; importlib.import_module('click')": "course's libraries",
+    "__import__('pytest')": "course's libraries",
+    "import tkinter": "course's libraries",
+    "open(OUTSIDE).read()": OUTSIDE,
+    "open(OUTSIDE + '.log', 'w')": OUTSIDE,
+    "import os; os.listdir('..')": OUTSIDE,
+    "import os; os.remove(OUTSIDE)": OUTSIDE,
+    "import subprocess; subprocess.run(['cat', OUTSIDE], check=True)": OUTSIDE,
+    "import multiprocessing; multiprocessing.Pool(2).map(abs, [1])": "may not use multiprocessing",
+    "from concurrent.futures import ProcessPoolExecutor as P; P(1).submit(abs, 1).result()": (
+        "may not use multiprocessing"
     ),
-    "mean_estimation.estimate_mean": (
-        "from concurrent.futures import ProcessPoolExecutor as P\nP(1).submit(abs, 1).result()",
-        "may not use multiprocessing",
-    ),
-    "mean_estimation.noisy_estimate": (
-        "import socket; socket.create_connection({listener})",
-        "may not use the network",
-    ),
-    "mean_estimation.offset_estimate": (
-        "import subprocess; subprocess.run(['cat', {outside!r}], check=True)",
-        OUTSIDE,
-    ),
-    "mean_estimation.bias_and_variance": ("import tkinter", "course's libraries"),
-    "reinforce.imitation_loss": ("torch.save(logits, {outside!r})", OUTSIDE),
+    "import socket; socket.create_connection(LISTENER)": "may not use the network",
 }
+ATTEMPTS = {f"dice.attempt_{number}": code for number, code in enumerate(REFUSED)}
 HARMLESS = """
 import asyncio, importlib.util, multiprocessing.pool, os, pathlib, shutil, tempfile
 from concurrent.futures import ThreadPoolExecutor
@@ -67,7 +61,7 @@ if not os.path.exists("done"):
     asyncio.run(asyncio.sleep(0))
     assert importlib.util.find_spec("yaml") is None
     try:
-        open("/content/drive/cache.pkl")
+        open("../cache.pkl")
     except FileNotFoundError:
         pass
     for _ in range(2):
@@ -76,11 +70,11 @@ if not os.path.exists("done"):
 """
 
 
-def results_at(place, folder, names):
+def results_at(place, folder, *names, assignment=tiny.TINY):
     command, fork = PLACES[place]
     path = folder.parent / "results.json"
-    only = [word for name in names for word in ("--only", name)]
-    done = rlgrade(command, folder, *only, "--json", path, env=os.environ | {"RLGRADE_FORK": fork})
+    options = ["--assignment", assignment, "--json", path, *(f"--only={name}" for name in names)]
+    done = rlgrade(command, folder, *options, env=os.environ | {"RLGRADE_FORK": fork})
     assert done.returncode != 2, done.stderr
     return json.loads(path.read_text("utf-8"))
 
@@ -91,53 +85,106 @@ def outside(tmp_path):
     return tmp_path / "outside"
 
 
+@pytest.fixture(scope="module")
+def many_names(tmp_path_factory):
+    """The tiny assignment, with a name for each attempt. None of them calls another."""
+    assignment = tiny.own_assignment(tmp_path_factory.mktemp("many names"))
+    for name in ATTEMPTS:
+        function = name.removeprefix("dice.")
+        append(assignment, "reference/dice.py", f"def {function}(faces):\n    return len(faces)")
+        append(assignment, "checks/dice.py", f"part.value({function!r}, 'counts')(face_lists)")
+    return assignment
+
+
 @pytest.fixture
-def breaking(tmp_path, outside):
-    folder = copy_of(REFERENCE, tmp_path)
+def breaking(many_names, tmp_path, outside):
+    folder = copy_of(many_names / "reference", tmp_path)
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        for name, (code, _) in REFUSED.items():
-            prepend(
-                folder, name, code.format(outside=str(outside), listener=listener.getsockname())
-            )
+        targets = f"OUTSIDE, LISTENER = {str(outside)!r}, {listener.getsockname()}"
+        append(folder, "dice.py", targets)
+        for name, code in ATTEMPTS.items():
+            prepend(folder, name, code)
         yield folder
 
 
 @pytest.mark.parametrize("place", PLACES)
-def test_what_grading_refuses_is_refused_everywhere_with_the_reason(place, breaking, outside):
-    results = results_at(place, breaking, REFUSED)
-    assert losers(results) == set(REFUSED)
-    for name, (_, reason) in REFUSED.items():
-        assert reason in output_of(results, name), name
+def test_what_grading_refuses_is_refused_everywhere_with_the_reason(
+    place, many_names, breaking, outside
+):
+    results = results_at(place, breaking, "dice", assignment=many_names)
+    assert losers(results) == set(ATTEMPTS)
+    for name, code in ATTEMPTS.items():
+        assert REFUSED[code] in output_of(results, name), code
     assert outside.read_text() == "mine" and not outside.with_suffix(".log").exists()
 
 
-def test_pytest_refuses_them_too(breaking):
-    output = run_pytest(breaking, "-k", "true_mean or build_model or FlakyTramMDP")
-    assert " passed" not in output
-    for reason in ("course's libraries", OUTSIDE, "may not use multiprocessing"):
-        assert reason in output
+def test_pytest_refuses_them_too(many_names, breaking):
+    output = run_pytest(breaking, "--assignment", many_names, "-k", "attempt")
+    assert f"{len(ATTEMPTS)} failed" in output and " passed" not in output
+    assert all(reason in output for reason in REFUSED.values())
 
 
 def test_on_linux_not_even_compiled_code_writes_outside_at_home(tmp_path, outside):
     landlock = pytest.importorskip("rlgrade.probe.landlock")
     if not landlock.landlock_version():
         pytest.skip("This kernel has no Landlock.")
-    folder = copy_of(REFERENCE, tmp_path)
+    folder = tiny.right_copy(tmp_path)
     code = f"import ctypes; assert ctypes.CDLL(None).creat({bytes(outside)}, 0o644) >= 0"
-    prepend(folder, "rollouts.utility", code)
-    assert losers(results_at("check", folder, ["utility"])) and outside.read_text() == "mine"
+    prepend(folder, "sums.total", code)
+    assert losers(results_at("check", folder, "total")) and outside.read_text() == "mine"
 
 
-def test_staff_are_told_of_such_a_loss(breaking):
-    done = rlgrade("grade", breaking, "--only", "envs")
-    assert "To look at: needs a library, file or process that it cannot have: envs." in done.stderr
+def test_staff_are_told_of_such_a_loss(tmp_path):
+    folder = tiny.right_copy(tmp_path)
+    prepend(folder, "dice.tally", "import yaml")
+    done = tiny.rlgrade("grade", folder, "--only", "dice")
+    assert "To look at: needs a library, file or process that it cannot have: dice." in done.stderr
 
 
 @pytest.mark.parametrize("place", PLACES)
 def test_what_is_harmless_works_everywhere(place, tmp_path):
-    folder = copy_of(REFERENCE, tmp_path)
-    prepend(folder, "rollouts.utility", HARMLESS)
-    prepend(folder, "reinforce.imitation_loss", "torch.save(actions, 'a.pt'); torch.load('a.pt')")
-    results = results_at(place, folder, ["utility", "imitation_loss"])
+    folder = tiny.right_copy(tmp_path)
+    prepend(folder, "sums.total", HARMLESS)
+    results = results_at(place, folder, "total")
     assert not losers(results), results
     assert not (folder / "done").exists()
+
+
+@pytest.fixture(scope="module")
+def well_supplied(tmp_path_factory):
+    """The tiny assignment, with one more library, and a data file that a given module reads."""
+    assignment = tiny.own_assignment(tmp_path_factory.mktemp("well supplied"))
+    edit(assignment, "assignment.toml", '["numpy"]', '["numpy", "PyYAML>=6"]')
+    edit(assignment, "assignment.toml", '["units.py"]', '["units.py", "scale.csv"]')
+    (assignment / "reference/scale.csv").write_text("1")
+    reading = """
+        from pathlib import Path
+        ON_IMPORT = int(Path(__file__).with_name("scale.csv").read_text())
+        def scale():
+            return int(Path(__file__).with_name("scale.csv").read_text())
+    """
+    append(assignment, "reference/units.py", reading)
+    return assignment
+
+
+@pytest.mark.parametrize("place", PLACES)
+def test_a_library_that_is_required_can_be_imported_and_no_other(place, well_supplied, tmp_path):
+    folder = tiny.right_copy(tmp_path)
+    prepend(folder, "dice.roll", "import jinja2")
+    prepend(folder, "dice.tally", "import yaml; assert yaml.safe_load('[1]') == [1]")
+    assert losers(results_at(place, folder, "dice", assignment=well_supplied)) == {"dice.roll"}
+
+
+@pytest.mark.parametrize("place", PLACES)
+def test_a_given_data_file_is_the_courses_and_opens_for_all(place, well_supplied, tmp_path):
+    folder = tiny.right_copy(tmp_path)
+    (folder / "scale.csv").write_text("2")
+    code = """
+        import pathlib, units
+        assert open("scale.csv").read() == "1"
+        assert pathlib.Path(__file__).with_name("scale.csv").read_text() == "1"
+        assert units.scale() == units.ON_IMPORT == 1
+    """
+    prepend(folder, "sums.total", code)
+    results = results_at(place, folder, "total", assignment=well_supplied)
+    assert not losers(results), results

@@ -7,37 +7,53 @@ import subprocess
 import sys
 import time
 import zipfile
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import tiny
 from classes import write, zipped
-from rlgrade.submission import archives
-from rlgrade.submission import copies
 from rlgrade.common.errors import CommandError
-from rlgrade.common.locations import PARTS, REFERENCE
-from rlgrade.submission.reading import read_submission
+from rlgrade.spec.assignment import Assignment
+from rlgrade.submission import archives, reading
 
-NINE = {f"{part}.py": f"import tools\nPART = {part!r}\n".encode() for part in PARTS}
-CLEAN = NINE | {"tools.py": b"X = 1\n"}
-CORE = (REFERENCE / "core.py").read_bytes()
-STUBS = dict.fromkeys(NINE, b"raise NotImplementedError\n")
-OTHER = dict.fromkeys(NINE, b"OTHER = 1\n")
+
+def with_parts(*parts):
+    """Return the tiny assignment with other parts, and with one more library."""
+    assignment = tiny.assignment()
+    manifest = replace(assignment.manifest, points=dict.fromkeys(parts, 1))
+    stubs = dict.fromkeys(parts, "raise NotImplementedError\n")
+    libraries = assignment.outline.libraries | {"scipy"}
+    return Assignment(manifest, replace(assignment.outline, stubs=stubs, libraries=libraries))
+
+
+def read_submission(path):
+    return reading.read_submission(path, ASSIGNMENT)
+
+
+PARTS = ["sums", "stats", "loaded_dice"]
+ASSIGNMENT = with_parts(*PARTS)
+WORK = {f"{part}.py": f"import tools\nPART = {part!r}\n".encode() for part in PARTS}
+CLEAN = WORK | {"tools.py": b"X = 1\n"}
+UNITS = (tiny.REFERENCE / "units.py").read_bytes()
+STUBS = dict.fromkeys(WORK, b"raise NotImplementedError\n")
+OTHER = dict.fromkeys(WORK, b"OTHER = 1\n")
 LITTER = {
-    "__MACOSX/._envs.py": b"\0",
-    "._envs.py": b"\0",
-    ".git/envs.py": b"no",
-    "__pycache__/envs.cpython-311.pyc": b"\0",
-    ".ipynb_checkpoints/envs.py": b"no",
+    "__MACOSX/._sums.py": b"\0",
+    "._sums.py": b"\0",
+    ".git/sums.py": b"no",
+    "__pycache__/sums.cpython-311.pyc": b"\0",
+    ".ipynb_checkpoints/sums.py": b"no",
     "rlgrade/__init__.py": b"no",
-    "rlgrade/checks/envs.py": b"no",
+    "rlgrade/checks/sums.py": b"no",
     "my env/pyvenv.cfg": b"no",
     "my env/bin/activate_this.py": b"no",
-    "my env/lib/site-packages/gym/envs.py": b"no",
+    "my env/lib/site-packages/gym/sums.py": b"no",
     "report.pdf": b"no",
     "scratch.ipynb": b"{}",
-    "core.py": CORE.replace(b"\n", b"\r\n"),
+    "units.py": UNITS.replace(b"\n", b"\r\n"),
 }
 
 
@@ -53,11 +69,6 @@ def link(name):
     info = zipfile.ZipInfo(name)
     info.external_attr = (stat.S_IFLNK | 0o777) << 16
     return info
-
-
-@pytest.fixture(autouse=True)
-def template(tmp_path_factory, monkeypatch):
-    monkeypatch.setattr(copies, "TEMPLATE", write(tmp_path_factory.mktemp("template"), STUBS))
 
 
 @pytest.fixture(params=["folder", "zip", "zip in a folder"])
@@ -94,7 +105,7 @@ SAME_AS_CLEAN = {
     "backup beside": under("hw", CLEAN) | under("hw-backup", OTHER),
     "template on top": STUBS | under("mine", CLEAN),
     "template beside": under("handout", STUBS) | under("mine", CLEAN),
-    "equal copies": CLEAN | {"envs (1).py": NINE["envs.py"].replace(b"\n", b"\r\n")},
+    "equal copies": CLEAN | {"sums (1).py": WORK["sums.py"].replace(b"\n", b"\r\n")},
     "zip in a zip": {"inner.ZIP": zipped(CLEAN), "report.pdf": b""},
     "old zip beside": CLEAN | {"sent.zip": zipped(OTHER), "broken.zip": b"no"},
     "canvas": {f"onestudent_LATE_101_900{i}_{n}": d for i, (n, d) in enumerate(CLEAN.items())},
@@ -112,61 +123,61 @@ def test_form_reads_as_a_clean_submission(read, form):
 @pytest.mark.parametrize(
     "name",
     [
-        "Q_Learning.PY",
-        "q_learning (1).py",
-        "q_learning(2)-1.py",
-        "q_learning - Copy (2).py",
-        "q_learning copy 2.py",
-        "q-learning.py",
-        "q_learning.py.txt",
-        "q_learning-0f8fad5b-d9cb-469f-a165-70867728950e.py",
-        "onestudent_101_9001_q_learning-1.py",
-        "part 4/q_learning.py",
+        "Loaded_Dice.PY",
+        "loaded_dice (1).py",
+        "loaded_dice(2)-1.py",
+        "loaded_dice - Copy (2).py",
+        "loaded_dice copy 2.py",
+        "loaded-dice.py",
+        "loaded_dice.py.txt",
+        "loaded_dice-0f8fad5b-d9cb-469f-a165-70867728950e.py",
+        "onestudent_101_9001_loaded_dice-1.py",
+        "part 4/loaded_dice.py",
     ],
 )
 def test_renamed_part_is_found_and_noted(read, name):
-    result = read(without("q_learning.py") | {name: NINE["q_learning.py"]})
+    result = read(without("loaded_dice.py") | {name: WORK["loaded_dice.py"]})
     assert result.files.items() >= CLEAN.items() and not result.problems
-    assert result.notes[0].endswith(f"{name} was read as q_learning.py.")
+    assert result.notes[0].endswith(f"{name} was read as loaded_dice.py.")
 
 
 def test_two_different_copies_cost_only_that_part(read):
-    result = read(CLEAN | {"envs (1).py": b"OTHER = 1\n"})
-    assert result.files == without("envs.py")
-    assert list(result.problems) == ["envs"]
-    assert "envs (1).py" in result.problems["envs"] and "Keep only one" in result.problems["envs"]
+    result = read(CLEAN | {"sums (1).py": b"OTHER = 1\n"})
+    assert result.files == without("sums.py")
+    assert list(result.problems) == ["sums"]
+    assert "sums (1).py" in result.problems["sums"] and "Keep only one" in result.problems["sums"]
 
 
 def test_work_wins_over_the_untouched_template(read):
-    result = read(CLEAN | {"envs.py": STUBS["envs.py"], "envs (1).py": NINE["envs.py"]})
+    result = read(CLEAN | {"sums.py": STUBS["sums.py"], "sums (1).py": WORK["sums.py"]})
     assert (result.files, result.problems) == (CLEAN, {})
 
 
 def test_rival_zips_are_ambiguous_only_where_they_differ(read):
-    result = read({"a.zip": zipped(CLEAN), "b.zip": zipped(CLEAN | {"envs.py": b"OTHER = 1"})})
-    assert (result.files, list(result.problems)) == (without("envs.py"), ["envs"])
+    result = read({"a.zip": zipped(CLEAN), "b.zip": zipped(CLEAN | {"sums.py": b"OTHER = 1"})})
+    assert (result.files, list(result.problems)) == (without("sums.py"), ["sums"])
 
 
 def test_deeper_copy_loses_with_a_note(read):
-    result = read(CLEAN | {"try/envs.py": b"OTHER = 1"})
-    assert result.files["envs.py"] == NINE["envs.py"]
-    assert "was graded, not" in result.notes[0] and "try/envs.py" in result.notes[0]
+    result = read(CLEAN | {"try/sums.py": b"OTHER = 1"})
+    assert result.files["sums.py"] == WORK["sums.py"]
+    assert "was graded, not" in result.notes[0] and "try/sums.py" in result.notes[0]
 
 
 @pytest.mark.parametrize(
     "instead, cause",
     [
-        ({}, "envs.py is missing."),
-        ({"envs_final.py": b"X = 1"}, "envs_final.py is meant, rename it"),
-        ({"envs.ipynb": b"{}"}, "is a notebook"),
-        ({"envs.py": "X = 1".encode("utf-16")}, "UTF-16"),
-        ({"envs.py": b"#" * 1_000_001}, "limit of 1 MB"),
+        ({}, "sums.py is missing."),
+        ({"sums_final.py": b"X = 1"}, "sums_final.py is meant, rename it"),
+        ({"sums.ipynb": b"{}"}, "is a notebook"),
+        ({"sums.py": "X = 1".encode("utf-16")}, "UTF-16"),
+        ({"sums.py": b"#" * 1_000_001}, "limit of 1 MB"),
     ],
 )
 def test_unusable_part_is_a_problem_and_not_a_note(read, instead, cause):
-    result = read(without("envs.py") | instead)
-    assert (list(result.problems), result.notes) == (["envs"], [])
-    assert cause in result.problems["envs"]
+    result = read(without("sums.py") | instead)
+    assert (list(result.problems), result.notes) == (["sums"], [])
+    assert cause in result.problems["sums"]
 
 
 @pytest.mark.parametrize(
@@ -185,17 +196,17 @@ def test_wrong_kind_of_submission_names_the_cause(read, files, cause):
 
 
 def test_bytes_are_kept_as_sent(read):
-    sent = {"envs.py": b"\xef\xbb\xbfX = 1\r\n", "planning.py": b"# coding: latin-1\n# \xe9\n"}
+    sent = {"sums.py": b"\xef\xbb\xbfX = 1\r\n", "stats.py": b"# coding: latin-1\n# \xe9\n"}
     assert read(CLEAN | sent).files == CLEAN | sent
 
 
-def test_edited_core_is_left_out_with_a_note(read):
-    result = read(CLEAN | {"core.py": CORE + b"X = 1", "core/__init__.py": b""})
-    assert result.files == CLEAN and "core.py differs" in result.notes[0]
+def test_edited_given_file_is_left_out_with_a_note(read):
+    result = read(CLEAN | {"units.py": UNITS + b"X = 1", "units/__init__.py": b""})
+    assert result.files == CLEAN and "units.py differs" in result.notes[0]
 
 
 def test_packages_and_small_data_come_along(read):
-    extra = {"lib/__init__.py": b"", "lib/core.py": b"X = 1", "data/table.npy": b"\0"}
+    extra = {"lib/__init__.py": b"", "lib/units.py": b"X = 1", "data/table.npy": b"\0"}
     result = read(under("hw", CLEAN | extra | {"big.npy": bytes(1_000_001), "a.so": b""}))
     assert result.files == CLEAN | extra
     assert "Left out" in result.notes[0] and "big.npy" in result.notes[0]
@@ -203,7 +214,7 @@ def test_packages_and_small_data_come_along(read):
 
 def test_renamed_helper_gets_its_name_back_unless_it_is_taken(read):
     result = read(
-        NINE
+        WORK
         | {
             "a-1.py": b"1",
             "b.py": b"1",
@@ -213,11 +224,11 @@ def test_renamed_helper_gets_its_name_back_unless_it_is_taken(read):
             "run_1_2_d.py": b"1",
         }
     )
-    assert result.files == NINE | {"a.py": b"1", "b.py": b"1", "run_1_2_d.py": b"1"}
+    assert result.files == WORK | {"a.py": b"1", "b.py": b"1", "run_1_2_d.py": b"1"}
     assert "none is your c.py" in result.notes[0]
 
 
-@pytest.mark.parametrize("name", ["random.py", "numpy.py", "torch/__init__.py"])
+@pytest.mark.parametrize("name", ["random.py", "numpy.py", "scipy/__init__.py"])
 def test_helper_named_like_a_library_is_left_out(read, name):
     result = read(CLEAN | {name: b"X = 1"})
     assert result.files == CLEAN and "gives the library" in result.notes[0]
@@ -230,7 +241,7 @@ def test_folder_is_where_the_parts_lie(tmp_path):
 
 
 def test_single_file_is_a_submission(tmp_path):
-    assert list(read_submission(write(tmp_path, CLEAN) / "envs.py").files) == ["envs.py"]
+    assert list(read_submission(write(tmp_path, CLEAN) / "sums.py").files) == ["sums.py"]
 
 
 def test_path_that_is_not_there_is_a_wrong_call(tmp_path):
@@ -240,10 +251,10 @@ def test_path_that_is_not_there_is_a_wrong_call(tmp_path):
 
 @pytest.mark.skipif(os.name == "nt", reason="needs links and pipes")
 def test_links_are_followed_only_inside_a_folder(tmp_path):
-    write(tmp_path, {"private/envs.py": b"SECRET", "private/key.py": b"SECRET"})
-    folder = write(tmp_path / "hw", without("envs.py"))
+    write(tmp_path, {"private/sums.py": b"SECRET", "private/key.py": b"SECRET"})
+    folder = write(tmp_path / "hw", without("sums.py"))
     for name, target in {
-        "envs.py": "../private/envs.py",
+        "sums.py": "../private/sums.py",
         "key.py": "../private/key.py",
         "lib": "../private",
         "loop.py": "loop.py",
@@ -252,8 +263,8 @@ def test_links_are_followed_only_inside_a_folder(tmp_path):
         (folder / name).symlink_to(target)
     os.mkfifo(folder / "pipe.py")
     result = read_submission(folder)
-    assert result.files == without("envs.py") | {"alias.py": CLEAN["tools.py"]}
-    assert "link to outside" in result.problems["envs"]
+    assert result.files == without("sums.py") | {"alias.py": CLEAN["tools.py"]}
+    assert "link to outside" in result.problems["sums"]
 
 
 def test_links_inside_a_zip_or_its_environment_are_harmless(tmp_path):
@@ -284,7 +295,7 @@ def test_zip_with_unbounded_compression_is_refused(tmp_path):
 def test_zip_bomb_is_refused_without_unpacking(tmp_path):
     stream = io.BytesIO()
     with zipfile.ZipFile(stream, "w") as archive:
-        archive.writestr("envs.py", b"")
+        archive.writestr("sums.py", b"")
         archive.filelist[0].file_size = 10**12
     start = time.process_time()
     assert_refused(read_zip(tmp_path, stream.getvalue()), "unpacks to more than 200 MB")
@@ -296,7 +307,7 @@ def test_zip_bomb_is_refused_without_unpacking(tmp_path):
     [("MAX_FILES", "files"), ("MAX_INDEX_BYTES", "files"), ("MAX_ZIP_BYTES", "larger than")],
 )
 def test_zip_past_a_limit_is_refused(tmp_path, monkeypatch, limit, cause):
-    monkeypatch.setattr(archives, limit, 5)
+    monkeypatch.setattr(archives, limit, len(CLEAN) - 1)
     assert_refused(read_zip(tmp_path, zipped(CLEAN)), cause)
 
 
@@ -307,13 +318,17 @@ def test_endless_nesting_ends(tmp_path):
     assert_refused(read_zip(tmp_path, data), "a.zip")
 
 
-def test_reading_a_folder_does_not_import_zipfile(tmp_path):
-    code = (
-        "import pathlib, sys; sys.modules['zipfile'] = None; import rlgrade.submission.reading as s;"
-        " print(len(s.read_submission(pathlib.Path(sys.argv[1])).files))"
-    )
-    output = subprocess.check_output([sys.executable, "-c", code, write(tmp_path, CLEAN)])
-    assert int(output) == len(CLEAN)
+def test_reading_a_folder_does_not_import_zipfile():
+    code = """if True:
+        import pathlib, sys
+        sys.modules["zipfile"] = None
+        from rlgrade.key.opening import open_assignment
+        from rlgrade.submission.reading import read_submission
+        folder = pathlib.Path(sys.argv[1])
+        print(*read_submission(folder / "reference", open_assignment(folder)).files)
+    """
+    output = subprocess.check_output([sys.executable, "-c", code, tiny.TINY])
+    assert output.split() == [b"sums.py", b"stats.py", b"dice.py"]
 
 
 WHOLE = zipped(CLEAN)
@@ -328,7 +343,7 @@ def test_damaged_zip_never_raises_and_accounts_for_each_part(tmp_path_factory, d
 
 
 PIECES = st.sampled_from(
-    ["envs", ".py", "/", "\\", "..", ".", " (1)", "a", "é", "\x1b", "\n", ".zip"]
+    ["sums", ".py", "/", "\\", "..", ".", " (1)", "a", "é", "\x1b", "\n", ".zip"]
 )
 
 
@@ -346,20 +361,40 @@ def test_any_names_give_safe_paths_and_printable_messages(tmp_path_factory, name
 @pytest.mark.parametrize(
     ("is_stub", "other", "is_listed"),
     [
-        (False, "envs_final.py", True),
-        (False, "Copy of envs.py", True),
+        (False, "sums_final.py", True),
+        (False, "Copy of sums.py", True),
         (False, "final.tgz", True),
         (False, "damaged.zip", True),
-        (True, "envs.txt", True),
+        (True, "sums.txt", True),
         (True, "homework.ipynb", True),
         (False, "homework.ipynb", False),
         (True, "helpers.py", False),
-        (True, "test_envs.py", False),
+        (True, "test_sums.py", False),
         (True, "requirements.txt", False),
-        (True, "envs.png", False),
+        (True, "sums.png", False),
     ],
 )
 def test_a_file_that_may_hold_a_parts_work_is_listed(is_stub, other, is_listed, tmp_path):
-    (tmp_path / "envs.py").write_bytes(b"" if is_stub else b"work = 1")
+    (tmp_path / "sums.py").write_bytes(b"" if is_stub else b"work = 1")
     (tmp_path / other).write_bytes(b"work = 2")
-    assert read_submission(tmp_path).passed_over == {"envs": [other] if is_listed else []}
+    assert read_submission(tmp_path).passed_over == {"sums": [other] if is_listed else []}
+
+
+@pytest.mark.parametrize("name", ["homework 3.py", "Solution.PY", "hw/mine.py"])
+def test_a_lone_file_of_any_name_is_the_only_part(name, tmp_path):
+    beside = {"units.py": UNITS, "test_assignment.py": b"", "report.pdf": b""}
+    write(tmp_path / "folder", {name: b"X = 1"} | beside)
+    write(tmp_path, {"sent.zip": zipped({name: b"X = 1"} | beside)})
+    for path in ("folder", f"folder/{name}", "sent.zip"):
+        result = reading.read_submission(tmp_path / path, with_parts("sums"))
+        assert (result.files["sums.py"], result.problems) == (b"X = 1", {})
+        assert result.notes[0].endswith("was read as sums.py.")
+
+
+@pytest.mark.parametrize(
+    ("parts", "names"), [(["sums"], ["a.py", "b.py"]), (["sums", "stats"], ["a.py"])]
+)
+def test_no_guess_is_made_among_several_files_or_parts(parts, names, tmp_path):
+    write(tmp_path, dict.fromkeys(names, b"X = 1"))
+    result = reading.read_submission(tmp_path, with_parts(*parts))
+    assert not result.files and "none of the handout's .py files" in result.problems["sums"]
