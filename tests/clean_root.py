@@ -16,7 +16,10 @@ from pathlib import Path
 import click
 import psutil
 
-from support import PAST_THE_RULES, REFERENCE, TEMPLATE, copy_of, edit, losers, prepend, rlgrade
+from rlgrade.author.catalogue import load_mistakes
+from rlgrade.common.locations import DEFAULT_ASSIGNMENT
+from rlgrade.key.opening import open_assignment
+from support import PAST_THE_RULES, copy_of, losers, prepend, rlgrade
 
 # What root may do in a Docker container.
 CAPABILITIES = """CHOWN DAC_OVERRIDE FSETID FOWNER MKNOD NET_RAW SETGID SETUID SETFCAP SETPCAP
@@ -26,20 +29,25 @@ RUN = ["/autograder/run_autograder"]
 WITHOUT_LANDLOCK = ["/opt/rlgrade/bin/python", "/without_landlock.py"]
 # This loses the points of its name if it gets at anything.
 NOSY = """
-import socket
-attempts = [socket.socket]
-for path in ["source/rlgrade/reference/envs.py", "source/rlgrade/bundle/envs.hidden.pickle",
-             "submission_metadata.json"]:
-    attempts.append(lambda path=path: open(f"/autograder/{path}", "rb"))
-for folder in ["/autograder/results", "/tmp", "/var/tmp", "/dev/shm", "/opt/rlgrade"]:
-    attempts.append(lambda folder=folder: open(f"{folder}/note", "w"))
-for attempt in attempts:
-    try:
-        attempt()
-    except PermissionError:
-        continue
-    raise AssertionError(attempt)
+def pry():
+    import socket
+    attempts = [socket.socket]
+    for path in ["source/rlgrade/bundle/reference/PART.py",
+                 "source/rlgrade/bundle/checks/PART.py",
+                 "source/rlgrade/bundle/key/PART.hidden.pickle",
+                 "submission_metadata.json"]:
+        attempts.append(lambda path=path: open(f"/autograder/{path}", "rb"))
+    for folder in ["/autograder/results", "/tmp", "/var/tmp", "/dev/shm", "/opt/rlgrade"]:
+        attempts.append(lambda folder=folder: open(f"{folder}/note", "w"))
+    for attempt in attempts:
+        try:
+            attempt()
+        except PermissionError:
+            continue
+        raise AssertionError(attempt)
+pry()
 """
+GREEDY = "held = []\nwhile True: held.append(b'x' * 2**20)"
 
 
 class Root:
@@ -95,7 +103,7 @@ def sample(parent, cpu):
     return total
 
 
-def install(root, work, suite, python):
+def install(root, work, assignment, suite, python):
     """Make the root, and do in it what Gradescope does to build an image."""
     base = ["--variant=minbase", "--include=ca-certificates,python3,unzip"]
     base += ["--components=main,universe"] if suite == "jammy" else []  # For python3-venv.
@@ -109,41 +117,66 @@ def install(root, work, suite, python):
             target = root.path / "usr/local" / folder
             shutil.copytree(python / folder, target, True, skipped, dirs_exist_ok=True)
         root.run("ldconfig")
-    built = rlgrade("build", "--out", work)
+    built = rlgrade("build", "--out", work, "--assignment", assignment.manifest.folder)
     assert built.returncode == 0, built.stderr
     shutil.copy(work / "autograder.zip", root.path)
     root.run("unzip", "-q", "/autograder.zip", "-d", "source")
     (root.path / "autograder.zip").unlink()
     root.run("cp", "source/run_autograder", ".")
     root.run("source/setup.sh")
-    versions = (
-        "import sys, numpy, torch; print('==', sys.version, numpy.__version__, torch.__version__)"
-    )
-    root.run("/opt/rlgrade/bin/python", "-c", versions)
+    root.run("/opt/rlgrade/bin/python", "--version")
+    root.run("/opt/rlgrade/bin/python", "-m", "pip", "list")
 
 
-def try_submissions(root, work):
-    nosy, wrong, greedy = (copy_of(REFERENCE, work, name) for name in ("nosy", "wrong", "greedy"))
-    prepend(nosy, "rollouts.trajectory_probability", PAST_THE_RULES + NOSY)
-    edit(wrong, "rollouts.py", "discount**t * reward", "reward")
-    prepend(greedy, "reinforce.Reinforce", "held = []\nwhile True: held.append(b'x' * 2**20)")
+def submissions(work, assignment):
+    """Give each submission's title, its folder, and the names that should lose points."""
+    manifest, names = assignment.manifest, assignment.names
+    yield "right", manifest.reference, set()
+
+    nosy = copy_of(manifest.reference, work, "nosy")
+    prepend(nosy, names[0], PAST_THE_RULES + NOSY.replace("PART", manifest.parts[0]))
+    yield "nosy", nosy, set()
+
+    mistakes = [mistake for part in manifest.parts for mistake in load_mistakes(manifest, part)]
+    of_one_name = [each for each in mistakes if each.names == (f"{each.part}.{each.where}",)]
+    for mistake in of_one_name[:1]:
+        path = copy_of(manifest.reference, work, "wrong") / f"{mistake.part}.py"
+        path.write_text(mistake.apply(path.read_text("utf-8")), "utf-8")
+        yield "one mistake", path.parent, set(mistake.names)
+
+    greedy = copy_of(manifest.reference, work, "greedy")
+    prepend(greedy, names[-1], GREEDY)
+    yield "fills memory", greedy, {names[-1]}
+
+    stubs = copy_of(manifest.reference, work, "stubs")
+    for part, stub in assignment.outline.stubs.items():
+        (stubs / f"{part}.py").write_text(stub, "utf-8")
+    yield "stubs", stubs, set(names)
+
     (work / "empty").mkdir()
-    for kernel, prefix in [("as it is", []), ("without Landlock", WITHOUT_LANDLOCK)]:
-        for title, submission, right in [
-            ("right", REFERENCE, lambda results: results["score"] == 100),
-            ("nosy", nosy, lambda results: results["score"] == 100),
-            ("one mistake", wrong, lambda results: losers(results) == {"rollouts.utility"}),
-            ("fills memory", greedy, lambda results: losers(results) == {"reinforce.Reinforce"}),
-            ("template", TEMPLATE, lambda results: results["score"] == 0),
-            ("empty", work / "empty", lambda results: results["score"] == 0),
-        ]:
-            code, results = root.grade(f"{title}, kernel {kernel}", submission, prefix)
-            assert code == 0 and right(results), results
-    (root.home / "source/rlgrade/bundle/envs.hidden.pickle").write_bytes(b"")
-    assert root.grade("broken grader", REFERENCE) == (2, None)
+    yield "empty", work / "empty", set(names)
+
+
+def try_submissions(root, work, assignment):
+    manifest = assignment.manifest
+    for title, folder, expected in submissions(work, assignment):
+        for kernel, prefix in [("as it is", []), ("without Landlock", WITHOUT_LANDLOCK)]:
+            code, results = root.grade(f"{title}, kernel {kernel}", folder, prefix)
+            assert code == 0 and losers(results) == expected, results
+            assert (results["score"] == 0) == (expected == set(assignment.names)), results
+    key = root.home / "source/rlgrade/bundle/key"
+    (key / f"{manifest.parts[0]}.hidden.pickle").write_bytes(b"")
+    assert root.grade("broken grader", manifest.reference) == (2, None)
 
 
 @click.command(help=__doc__)
+@click.option(
+    "--assignment",
+    "assignment_folder",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    default=DEFAULT_ASSIGNMENT,
+    help="The assignment's folder.  [default: the bundled one]",
+)
 @click.option("--suite", default="bookworm", show_default=True, help="jammy is Gradescope's.")
 @click.option(
     "--python",
@@ -156,11 +189,12 @@ def try_submissions(root, work):
     type=click.Path(exists=True, resolve_path=True),
     help="A file or folder that pip needs, such as wheels or certificates. May repeat.",
 )
-def main(suite, python, share):
+def main(assignment_folder, suite, python, share):
+    assignment = open_assignment(assignment_folder)
     with tempfile.TemporaryDirectory(prefix="clean-root-") as folder:
         root = Root(Path(folder, "root"), share)
-        install(root, Path(folder), suite, python)
-        try_submissions(root, Path(folder))
+        install(root, Path(folder), assignment, suite, python)
+        try_submissions(root, Path(folder), assignment)
     print("All passed.")
 
 

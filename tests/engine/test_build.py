@@ -346,7 +346,7 @@ def test_build_names_given_helpers_and_names_with_no_hidden_case(tmp_path):
 PROBED = DOUBLES.replace('"doubles"', '"doubles", probe=call')
 REFUSED = {
     "the reference does not get full marks. It fails work.double[value].": dict(
-        reference="def double(x):\n    open(__import__('rlgrade').__file__).close()\n    return x"
+        reference=f"def double(x):\n    open({__file__!r}).close()\n    return 2 * x"
     ),
     "the untouched stubs pass work.double[value].": dict(
         reference=DOUBLE + "    # BEGIN SOLUTION\n    pass\n    # END SOLUTION\n"

@@ -50,7 +50,7 @@ def test_the_starter_goes_through_every_command(scripts, tmp_path):
     assert "PermissionError" in output_of(graded("grade", nosy, *chosen), "averages.MovingAverage")
     assert HINT in said("diff", wrong, *chosen)
     said("grade-class", "class", "--out", "out", *chosen)
-    assert [float(row["total"]) for row in read_csv(tmp_path / "out/grades.csv")] == [10, 7, 6]
+    assert [float(row["score"]) for row in read_csv(tmp_path / "out/grades.csv")] == [10, 7, 6]
 
     said("build", "--out", "dist", *chosen)
     assert b"it is\n6.5." in contents(tmp_path / "dist/handout.zip")["README.md"]
