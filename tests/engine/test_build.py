@@ -502,7 +502,7 @@ def test_leak_search_knows_edits_truths_and_long_solutions_but_spares_a_stub_s_l
         edits = [['return total(', 'return {wrong} or total(']]
         hint = "the weights are added."
         """)  # fmt: skip
-    truth = "[chance / sum(chances) for chance in chances]"
+    truth = "{face: chance / sum(chances) for face, chance in enumerate(chances)}"
     edit(folder, "checks/dice.py", "lambda chances: chances", f"lambda chances: {truth}")
     append(folder, "reference/dice.py", f"def any_face(chances, rng):\n    {ONE_LINER}")
     padding = "".join(f"    unused_number_{n} = {n} * len(values)\n" for n in range(6))

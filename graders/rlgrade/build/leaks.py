@@ -13,7 +13,7 @@ from typing import NamedTuple
 from rlgrade.author.catalogue import load_mistakes
 from rlgrade.author.outline import cut_part
 from rlgrade.build.contents import IN_BUNDLE
-from rlgrade.build.files import Files, read_tree
+from rlgrade.build.files import Files, read_tree, under
 from rlgrade.key.key import Key, Section
 from rlgrade.result.selection import given_parts
 from rlgrade.spec.assignment import Assignment
@@ -31,7 +31,7 @@ LONG_RUN = 160
 class Secret(NamedTuple):
     what: str
     lines: list[str]
-    telling: int = TELLING_RUN  # The length of a run of its lines that gives it away.
+    telling: int  # The length of a run of its lines that gives it away.
 
 
 def find_leaks(
@@ -67,13 +67,16 @@ def _code(handout: Files, assignment: Assignment, settings: Settings) -> Iterato
     meant_to_be_seen = b"\0".join([*engine, *map(_squeezed, [*stubs, *given.values()])])
     for secret in _secrets(assignment, given):
         for start, run in _runs(secret.lines, secret.telling):
-            holders = [name for name, text in texts.items() if run in text]
-            if holders and run not in meant_to_be_seen:
-                yield from (f"{name} holds {secret.what}, starting `{start}`." for name in holders)
+            if run not in meant_to_be_seen:
+                yield from _holders(texts, run, secret, start)
         for start, run in _runs(secret.lines, LONG_RUN):
-            if len(run) >= LONG_RUN and run in meant_to_be_seen:
-                holders = [name for name, text in texts.items() if run in text]
-                yield from (f"{name} holds {secret.what}, starting `{start}`." for name in holders)
+            yield from _holders(texts, run, secret, start)
+
+
+def _holders(texts: Files, run: bytes, secret: Secret, start: str) -> list[str]:
+    return [
+        f"{name} holds {secret.what}, starting `{start}`." for name in texts if run in texts[name]
+    ]
 
 
 def _is_the_engine_s(name: str) -> bool:
@@ -83,26 +86,30 @@ def _is_the_engine_s(name: str) -> bool:
 def _secrets(assignment: Assignment, given: Files) -> Iterator[Secret]:
     manifest = assignment.manifest
     for name, source in assignment.reference_files.items():
-        part = name.removesuffix(".py")
-        if part not in assignment.parts:  # A helper of the solutions.
-            blocks = list(_bodies(source))
-        else:
-            blocks = cut_part(manifest, part, assignment.outline.checks).blocks
         if name not in given:
-            yield from (Secret(f"solution code from {name}", block) for block in blocks)
+            part = name.removesuffix(".py")
+            if part in assignment.parts:
+                blocks = cut_part(manifest, part, assignment.outline.checks).blocks
+            else:  # A file of helpers.
+                blocks = list(_bodies(source))
+            yield from (_an_answer(f"solution code from {name}", block) for block in blocks)
     for part in assignment.parts:
         for mistake in load_mistakes(manifest, part):
             for _, new in mistake.edits:
-                yield Secret(f"catalogue code from {mistake.id}", new.splitlines())
-    for name, source in read_tree(manifest.folder / "checks").items():
-        if name.endswith(".py"):
-            for body in _bodies(source):
-                whole = len(_squeezed("\n".join(body).encode()))
-                telling = min(max(whole, TELLING_RUN), LONG_RUN)
-                yield Secret(f"code from checks/{name}", body, telling)
+                yield _an_answer(f"catalogue code from {mistake.id}", new.splitlines())
+    staff_code = under("checks", read_tree(manifest.folder / "checks"))
     if base := manifest.shared_base:
-        for body in _bodies(base.mender.read_bytes()):
-            yield Secret(f"code from {base.mender.name}", body, LONG_RUN)
+        staff_code[base.mender.name] = base.mender.read_bytes()
+    for name, source in staff_code.items():
+        for body in _bodies(source) if name.endswith(".py") else []:
+            # It takes all of a short function to tell, or a long run of a long one.
+            whole = sum(len(_squeezed(line.encode())) for line in body)
+            yield Secret(f"code from {name}", body, min(max(whole, TELLING_RUN), LONG_RUN))
+
+
+def _an_answer(what: str, lines: list[str]) -> Secret:
+    is_one_line = sum(bool(line.strip()) for line in lines) == 1
+    return Secret(what, lines, TELLING_LINE if is_one_line else TELLING_RUN)
 
 
 def _bodies(source: bytes) -> Iterator[list[str]]:
@@ -122,17 +129,16 @@ def _bodies(source: bytes) -> Iterator[list[str]]:
                 yield lines[body[0].lineno - 1 : node.end_lineno]
 
 
-def _runs(lines: list[str], telling: int) -> Iterator[tuple[str, bytes]]:
-    """Give each shortest run of lines that is long enough to tell: its first line, and its text."""
+def _runs(lines: list[str], length: int) -> Iterator[tuple[str, bytes]]:
+    """Give each shortest run of lines that has this length: its first line, and its text."""
     code = [(line.strip(), text) for line in lines if (text := _squeezed(line.encode()))]
     for first, (start, _) in enumerate(code):
         run = b""
         for _, text in code[first:]:
             run += text
-            if len(run) >= telling:
+            if len(run) >= length:
+                yield start, run
                 break
-        if len(run) >= (telling if len(code) > 1 else TELLING_LINE):
-            yield start, run
 
 
 def _squeezed(text: bytes) -> bytes:
