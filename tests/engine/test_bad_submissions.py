@@ -58,7 +58,8 @@ def folder(tmp_path):
 
 
 @pytest.mark.parametrize("fault", FAULTS)
-def test_a_fault_in_one_name_is_named_and_costs_only_that_name(fault, folder, grader):
+def test_a_fault_in_one_name_is_named_and_costs_only_that_name(fault, folder, grader, monkeypatch):
+    monkeypatch.setattr("rlgrade.probe.meter.LIBRARIES_MB", 100)  # No large one is loaded.
     code, *words = FAULTS[fault]
     prepend(folder, "sums.total", code)
     seconds = 0.5 if "timed out" in words or fault == "endless loop" else 15

@@ -116,10 +116,10 @@ def forged(tmp_path):
     return folder
 
 
-@pytest.mark.parametrize("command", ["grade", "diff", "grade-class"])
+@pytest.mark.parametrize("command", ["grade", "diff", "grade-class --out out"])
 @pytest.mark.parametrize("path", [".", ".."])
 def test_an_assignment_inside_what_is_graded_is_never_used(command, path, forged, tmp_path):
-    done = rlgrade(command, path, cwd=forged)
+    done = rlgrade(*command.split(), path, cwd=forged)
     assert done.returncode == 2 and "a student may have written it" in done.stderr
     assert not (tmp_path / "ran").exists()
 
