@@ -13,7 +13,7 @@ LAYERS = """common spec submission key probe judge result view author diff class
 cli""".split()
 SUBJECT = re.compile(
     r"(?<![a-z])(discount|theta|episode|mdp|reward|agent|rollout|tram|rover|sarsa|q_value|logits"
-    r"|policy|policies|reinforce|estimator|envs|planning)s?(?![a-z])|[γθε]",
+    r"|(?<!-)policy|policies|reinforce|estimator|envs|planning)s?(?![a-z])|[γθε]",
     re.IGNORECASE,
 )
 

@@ -53,7 +53,7 @@ def main() -> None:
     """Run a command. A fault of the grader's own exits 2, and so is never taken for a verdict."""
     os.environ.update(ONE_THREAD)
     for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # A Windows pipe cannot write γ otherwise.
+        if isinstance(stream, io.TextIOWrapper):  # A Windows pipe cannot write Σ otherwise.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         rlgrade(prog_name="rlgrade")

@@ -1,4 +1,4 @@
-"""Planning a worker's confinement, and testing that it holds."""
+"""Setting up a worker's confinement, and testing that it holds."""
 
 import dataclasses
 import functools
