@@ -43,6 +43,9 @@ LAYOUTS: dict[str, Any] = {
     "table of rows": lambda actions: Rows(lambda: np.zeros(len(actions))),
 }
 
+# The ways in which `mend` can try, the likeliest first.
+WAYS = ["pi and get_action", "q_value", "swap ε and γ", *LAYOUTS, "actions' indices"]
+
 
 def mend(reference: Any, own: Any, way: str) -> Any:
     """Give `own` the reference's `pi` and `get_action`, and mend what else `way` names."""

@@ -1,4 +1,4 @@
-"""Checks of part 4's torch agent."""
+"""Checks of part 4's torch agent. rlgrade/rl/cases/scripts.py explains the shorthand."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,23 +6,23 @@ from typing import Any
 import numpy as np
 
 from core import Action, State
-from rlgrade.spec.check import Answer, Args, Check
-from rlgrade.checks.agents import (
-    BOOTSTRAPS,
-    Setup,
-    case,
-    delicate_script,
-    parameter_steps,
-    policy_checks,
-)
-from rlgrade.checks.draw import LABELS, MOVES, Draw
-from rlgrade.checks.networks import draw_layers
+from rlgrade import Args, Part, ref
+from rlgrade.rl.agents import Setup, parameter_steps
+from rlgrade.rl.cases.draw import RLDraw, named
+from rlgrade.rl.cases.networks import double_precision, draw_layers
+from rlgrade.rl.cases.policies import add_policy_checks
+from rlgrade.rl.cases.scripts import BOOTSTRAPS, delicate_script, scripted
 
-NAME = "function_approx.ParameterizedQLearning"
+from ..probes.function_approx import features
+from .defaults import DEFAULTS
+
+NAME = "ParameterizedQLearning"
+
+part = Part("function_approx", draw=RLDraw, key_context=double_precision, **DEFAULTS)
 
 
 def learner(
-    draw: Draw,
+    draw: RLDraw,
     states: list[State],
     actions: list[Action],
     discount: float | None = None,
@@ -35,26 +35,28 @@ def learner(
     return Setup(states, actions, draw.discount(discount), learning_rate, epsilon, layers)
 
 
-def pessimist(draw: Draw, states: list[State], actions: list[Action], **fixed: Any) -> Setup:
+def pessimist(draw: RLDraw, states: list[State], actions: list[Action], **fixed: Any) -> Setup:
     """Draw a learner whose values are well apart, and all negative in the first state."""
     setup = learner(draw, states, actions, **fixed)
-    rows = [draw.distinct(len(actions), sign=-(state == 0)) for state in range(len(states))]
-    if (
-        len(actions) > 2
-    ):  # The second action is then the worst in one state, and the best in another.
+    rows = [draw.distinct(len(actions), sign=-1)]
+    rows += [draw.distinct(len(actions)) for _ in states[1:]]
+    if len(actions) > 2:
+        # The second action is then the worst in one state, and the best in another.
         rows[0][1], rows[-1][1] = -9.0, 9.0
     setup.layers = [(np.reshape(rows, (1, -1)), None)]
     return setup
 
 
-def features(agent_class: Any, setup: Setup) -> Answer:
-    """Build an agent, and read phi and q_value for each pair."""
-    agent, _ = setup.build(agent_class, np.random.default_rng(0))
-    pairs = [(state, action) for state in setup.states for action in setup.actions]
-    return {f"phi{pair!r}": agent.phi(*pair) for pair in pairs} | {"q_value": setup.table(agent)}
+def weights_of(case: Args) -> np.ndarray:
+    """Return a linear model's one weight for each pair, to be changed in place."""
+    [(weight, _)] = case["setup"].layers
+    return weight[0]
 
 
-def learners(draw: Draw) -> Iterator[Args]:
+@part.value(
+    NAME, "phi is one-hot, and q_value is the model's value of it", topic="phi", probe=features
+)
+def learners(draw: RLDraw) -> Iterator[Args]:
     for states, actions, labels, kind in [
         (1, 2, "index", "linear"),
         (2, 2, "index", "bias"),
@@ -62,59 +64,50 @@ def learners(draw: Draw) -> Iterator[Args]:
         (3, 2, "number", "linear"),
         (3, 2, "mixed", "mlp"),
     ]:
-        yield dict(setup=learner(draw, LABELS[labels][:states], MOVES[labels][:actions], kind=kind))
-    draw = draw.costly
-    yield dict(setup=learner(draw, LABELS["text"][:3], MOVES["text"][:1]))
-    yield dict(setup=learner(draw, LABELS["swapped"][:3], MOVES["swapped"][:2]))
-
-    def table(setup: Setup) -> np.ndarray:
-        return features(draw.ref.ParameterizedQLearning, setup)["q_value"]
-
-    names, moves = LABELS["tuple"][:3], MOVES["tuple"][:4]
-    yield draw.delicate(lambda fine: dict(setup=learner(fine, names, moves)), table)
+        yield dict(setup=learner(draw, *named(states, actions, labels), kind=kind))
+    draw = draw.fixed
+    yield dict(setup=learner(draw, *named(3, 1, "text")))
+    yield dict(setup=learner(draw, *named(3, 2, "swapped")))
+    yield draw.delicate(
+        lambda fine: dict(setup=learner(fine, *named(3, 4, "tuple"))),
+        lambda setup: features(ref.function_approx.ParameterizedQLearning, setup)["q_value"],
+    )
 
 
-def steps(draw: Draw) -> Iterator[Args]:
+@part.trace(
+    NAME,
+    "takes one SGD step on (Q − target)², with the target held constant",
+    topic="update",
+    probe=parameter_steps,
+    weight=5,
+)
+def steps(draw: RLDraw) -> Iterator[Args]:
     for text in BOOTSTRAPS:
-        drawn = case(draw, learner, text)
+        case = scripted(draw, learner, text)
         # The scripts count on values that start at 0, so start near it, with the rewards' sign.
-        sign = np.sign(drawn["episodes"][0][0].reward)
-        weight = drawn["setup"].layers[0][0]
-        weight[:] = sign * np.round(abs(weight) / 10, 2)
-        yield drawn
-    yield case(draw, learner, "0a+1", discount=1.0)
-    yield case(draw, learner, "0a+1", discount=0.0)
-    yield case(draw, learner, "0b-1", epsilon=0.0)
-    yield case(draw, learner, "0a+!", kind="bias")
-    yield case(draw, learner, "0b-!", kind="mlp")
-    yield case(draw, learner, "0a+1 1b-!", "index", whole=True, kind="bias")
-    yield case(draw, learner, "0b+1 1a-!") | dict(twin=True)
-    yield case(draw, learner, "0b+1 1c-2 2a+! | 1c+0 0b-!2", "mixed", kind="mlp")
-    draw = draw.costly
-    yield case(draw, learner, "0a+1 1a-!", min_actions=1, epsilon=0.3)
-    four = case(draw, learner, "0d+1")
-    four["setup"].layers[0][0][0, -1] = 2.5  # The best of four is the last.
-    yield four
+        weights, sign = weights_of(case), np.sign(case["episodes"][0][0].reward)
+        weights[:] = sign * np.round(abs(weights) / 10, 2)
+        yield case
+    yield scripted(draw, learner, "0a+1", discount=1.0)
+    yield scripted(draw, learner, "0a+1", discount=0.0)
+    yield scripted(draw, learner, "0b-1", epsilon=0.0)
+    yield scripted(draw, learner, "0a+!", kind="bias")
+    yield scripted(draw, learner, "0b-!", kind="mlp")
+    yield scripted(draw, learner, "0a+1 1b-!", "index", whole=True, kind="bias")
+    yield scripted(draw, learner, "0b+1 1a-!") | dict(twin=True)
+    yield scripted(draw, learner, "0b+1 1c-2 2a+! | 1c+0 0b-!2", "mixed", kind="mlp")
+    draw = draw.fixed
+    yield scripted(draw, learner, "0a+1 1a-!", min_actions=1, epsilon=0.3)
+    case = scripted(draw, learner, "0d+1")
+    weights_of(case)[-1] = 2.5  # The best of four is the last.
+    yield case
     for start, reward in [(0.0, 0.02), (1.5, 0.0)]:  # A tiny error, and a target of 0.
-        last = case(draw, learner, "0a+! | 1b+!", "swapped")
-        last["setup"].layers[0][0][:] = start
-        last["episodes"][1] = [last["episodes"][1][0]._replace(reward=reward)]
-        yield last
-    text = "2c+! | 0b+2"
-    yield delicate_script(draw, parameter_steps, draw.ref.ParameterizedQLearning, learner, text)
+        case = scripted(draw, learner, "0a+! | 1b+!", "swapped")
+        weights_of(case)[:] = start
+        case["episodes"][1] = [case["episodes"][1][0]._replace(reward=reward)]
+        yield case
+    agent_class = ref.function_approx.ParameterizedQLearning
+    yield delicate_script(draw, parameter_steps, agent_class, learner, "2c+! | 0b+2")
 
 
-CHECKS = [
-    Check(
-        NAME, "phi", "phi is one-hot, and q_value is the model's value of it", learners, features
-    ),
-    Check(
-        NAME,
-        "update",
-        "takes one SGD step on (Q − target)², with the target held constant",
-        steps,
-        parameter_steps,
-        weight=5,
-    ),
-    *policy_checks(NAME, pessimist),
-]
+add_policy_checks(part, NAME, pessimist)

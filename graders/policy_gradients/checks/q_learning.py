@@ -1,288 +1,206 @@
-"""Checks of part 4's tabular agents."""
+"""Checks of part 4's tabular agents. rlgrade/rl/cases/scripts.py explains the shorthand."""
 
 from collections.abc import Iterator
-from typing import Any
-
-import numpy as np
 
 from core import Action, State
-from rlgrade.spec.check import Answer, Args, Check
-from rlgrade.checks import kit
-from rlgrade.checks.agents import (
+from rlgrade import Args, Labelled, Part, ref
+from rlgrade.judge.compare import close_to_either
+from rlgrade.rl.agents import Script, Setup, q_tables
+from rlgrade.rl.cases.draw import DISCOUNTS, RLDraw, named
+from rlgrade.rl.cases.policies import add_policy_checks, choice_chances
+from rlgrade.rl.cases.scripts import (
     BOOTSTRAPS,
-    EXPLORED,
-    GREEDY,
     Maker,
-    Plan,
-    Script,
-    Setup,
-    case,
-    choice_chances,
     delicate_script,
     long_script,
-    policy_checks,
-    q_tables,
+    scripted,
+    tabular_setup,
 )
-from rlgrade.checks.draw import DISCOUNTS, LABELS, MOVES, Draw
-from rlgrade.judge.frequencies import FIRST_DRAWS, frequencies
-from rlgrade.judge.compare import agree, close_to_either
-from rlgrade.spec.answers import Breach, spell
-from rlgrade.probe.pulse import pulse
+
+from ..probes.q_learning import greedy_play, next_actions
+from .defaults import DEFAULTS
+
+part = Part("q_learning", draw=RLDraw, **DEFAULTS)
 
 
-def averager(
-    draw: Draw,
+def averaging_setup(
+    draw: RLDraw,
     states: list[State],
     actions: list[Action],
     discount: float | None = None,
     epsilon: float = 1.0,
 ) -> Setup:
-    return Setup(states, actions, draw.discount(discount), None, epsilon)
+    """Draw the Setup of an agent that has no learning rate."""
+    return Setup(states, actions, draw.discount(discount), epsilon=epsilon)
 
 
-def stepper(draw: Draw, *args: Any, learning_rate: float | None = None, **fixed: Any) -> Setup:
-    setup = averager(draw, *args, **fixed)
-    setup.learning_rate = (
-        draw.pick([0.2, 0.25, 0.35, 0.45]) if learning_rate is None else learning_rate
-    )
-    return setup
+def fast_setup(fine: RLDraw, states: list[State], actions: list[Action]) -> Setup:
+    """Draw a Setup whose α is over a half."""
+    return tabular_setup(fine, states, actions, learning_rate=round(0.5 + fine.value(sign=1), 4))
 
 
-def fast_stepper(fine: Draw, states: list[State], actions: list[Action]) -> Setup:
-    """Draw a stepper whose α is over a half."""
-    return stepper(fine, states, actions, learning_rate=round(0.5 + fine.value(sign=1), 4))
-
-
-def varied(draw: Draw, make: Maker, text: str, **how: bool) -> Iterator[Args]:
-    """Draw one rich script under each thing that the contract lets vary."""
+def varied(draw: RLDraw, make: Maker, text: str) -> Iterator[Args]:
+    """Draw one rich script under each thing that the handout lets vary."""
     for discount in DISCOUNTS:
-        yield case(draw, make, text, discount=discount) | how
+        yield scripted(draw, make, text, discount=discount)
     for labels in ("index", "number", "tuple", "mixed"):
-        yield case(draw, make, text, labels) | how
-    yield case(draw, make, text, whole=True) | how
-    yield case(draw, make, text) | how | dict(twin=True)
-    if make is stepper:
-        yield case(draw, make, text, learning_rate=1.0) | how
-        yield case(draw, make, "0a+!", learning_rate=1.0) | how
-    yield (
-        long_script(draw.costly, make(draw.costly, LABELS["text"][:3], MOVES["text"][:2], 0.999))
-        | how
-    )
-    draw = draw.costly
-    yield case(draw, make, "0a+1 1a-! | 0a+1 1a+!", min_actions=1) | how
-    yield case(draw, make, "0a+1 1d-!") | how | dict(unread=True)
-    yield case(draw, make, "0a+! | 0a0! | 1b-!", "swapped") | how  # A target of 0 moves Q too.
+        yield scripted(draw, make, text, labels)
+    yield scripted(draw, make, text, whole=True)
+    yield scripted(draw, make, text) | dict(twin=True)
+    if make is tabular_setup:
+        yield scripted(draw, make, text, learning_rate=1.0)
+        yield scripted(draw, make, "0a+!", learning_rate=1.0)
+    draw = draw.fixed
+    yield long_script(draw, make(draw, *named(3, 2, "text"), discount=0.999))
+    yield scripted(draw, make, "0a+1 1a-! | 0a+1 1a+!", min_actions=1)
+    yield scripted(draw, make, "0a+1 1d-!") | dict(unread=True)
+    yield scripted(draw, make, "0a+! | 0a0! | 1b-!", "swapped")  # A target of 0 moves Q too.
 
 
-def visits(draw: Draw) -> Iterator[Args]:
+@part.trace(
+    "MonteCarlo", "Q is the mean return over every visit", topic="update", probe=q_tables, weight=5
+)
+def visits(draw: RLDraw) -> Iterator[Args]:
     for text in [
         "0a+!",
-        "0b-1 1a+!",
-        "0a+1 1b+2 2a-!",
-        "0a+! | 1b-!",
-        "0a+! | 0a-! | 0a+!",
-        "0a+0 0a+!",
-        "0a+0 0b-!",
-        "0a+1 1a+0 0a-! | 0a+!",
-        "1a+! | 0b+!1",
-        "0a01 1b+!",
-        "0a0! | 0a+!",
+        "0b-1 1a+!",  # The return, against the reward alone.
+        "0a+1 1b+2 2a-!",  # The powers of γ.
+        "0a+! | 1b-!",  # An earlier episode's steps are not counted again.
+        "0a+! | 0a-! | 0a+!",  # The mean, against the last return or a fixed step.
+        "0a+0 0a+!",  # Every visit, against the first alone.
+        "0a+0 0b-!",  # Visits are counted by pair, not by state.
+        "0a+1 1a+0 0a-! | 0a+!",  # The mean of visits, against a mean of episodes.
+        "1a+! | 0b+!1",  # An end, though the next state has a value.
+        "0a01 1b+!",  # A step that pays 0 has a return.
+        "0a0! | 0a+!",  # A return of 0 counts in the mean.
     ]:
-        yield case(draw, averager, text)
-    yield case(draw, averager, "0a+1 1b-!", discount=1.0, epsilon=0.0)
-    yield from varied(draw, averager, "0a+1 1c-2 2b+0 0a+! | 1c+0 0b-!")
-    yield case(draw, averager, "0a+1 1b-! | 0b+1 1b+!", epsilon=0.3)
+        yield scripted(draw, averaging_setup, text)
+    yield scripted(draw, averaging_setup, "0a+1 1b-!", discount=1.0, epsilon=0.0)
+    yield from varied(draw, averaging_setup, "0a+1 1c-2 2b+0 0a+! | 1c+0 0b-!")
+    yield scripted(draw, averaging_setup, "0a+1 1b-! | 0b+1 1b+!", epsilon=0.3)
     text = "0a+1 1c+2 2b+0 0a+! | 1c+0 0b+!"
-    yield delicate_script(draw, q_tables, draw.ref.MonteCarlo, averager, text)
+    yield delicate_script(draw, q_tables, ref.q_learning.MonteCarlo, averaging_setup, text)
 
 
-def cut_off_visits(draw: Draw) -> Iterator[Args]:
-    for text in ["0a+1 | 1b+!", "0a+! | 0a-1 | 0a+!", "0a+1 1b-0 | 1b+0 | 0a-1 1a+!"]:
-        yield case(draw, averager, text)
+@part.trace(
+    "MonteCarlo",
+    "an episode that was cut off is dropped",
+    topic="cut-off",
+    probe=q_tables,
+    hint="finished episodes are right, but one that was cut off still leaves its mark.",
+)
+def cut_off_visits(draw: RLDraw) -> Iterator[Args]:
+    for text in [
+        "0a+1 | 1b+!",  # Its step joins the next episode.
+        "0a+! | 0a-1 | 0a+!",  # Its visit is counted.
+        "0a+1 1b-0 | 1b+0 | 0a-1 1a+!",  # Two in a row.
+    ]:
+        yield scripted(draw, averaging_setup, text)
     text = "0a+1 1b+! | 1a+0 0b+1 | 0a+1 1b+!"
-    yield delicate_script(draw, q_tables, draw.ref.MonteCarlo, averager, text)
+    yield delicate_script(draw, q_tables, ref.q_learning.MonteCarlo, averaging_setup, text)
 
 
-def q_steps(draw: Draw) -> Iterator[Args]:
-    for text in BOOTSTRAPS:
-        yield case(draw, stepper, text)
-    yield case(draw, stepper, "1b+! | 0a-1", epsilon=0.0)
-    yield case(draw, stepper, "1b+! | 0a-1", discount=1.0)
-    yield from varied(draw, stepper, "2c+! | 1a-2 2b-! | 0b+1 1a+2 2c-0 0b+!")
-    draw = draw.costly
-    yield case(draw, stepper, "1d+! | 0a+1")  # The best of four is the last.
-    yield case(draw, stepper, "1a0! | 1b-! | 0a+1")  # The best was tried, and is worth 0.
-    # An action that was neither tried nor read counts as 0 too.
-    yield case(draw, stepper, "1a-! | 0a+1") | dict(unread=True)
-    yield case(draw, stepper, "1b+! | 1a-! | 0a-1", epsilon=0.3)
-    text = "2c+! | 1a+2 2b+! | 0b+1 1a+2 2c+0 0b+!"
-    yield delicate_script(draw, q_tables, draw.ref.QLearning, fast_stepper, text)
+add_policy_checks(part, "MonteCarlo", averaging_setup)
 
 
-def sarsa_steps(draw: Draw) -> Iterator[Args]:
+@part.trace("Sarsa", "Q += α (r + γ Q(s′, a′) − Q)", topic="update", probe=q_tables, weight=3)
+def sarsa_steps(draw: RLDraw) -> Iterator[Args]:
     for text in [
         "0a+!",
-        "0b-1 1a+!",
-        "0a+! | 0a-!",
-        "1a+! | 0b+1 1a+!",
-        "1a+! | 0a+1 1b-!",
-        "1b-! | 0a+1 1b-!",
-        "1a+! | 0b+!1",
-        "1a+!1 | 0b+1 1a+!",
-        "0b+0 0b-0 0b+!",
-        "1b+! | 0a01 1b0!",
-        "0b++!",
+        "0b-1 1a+!",  # A step before the last is updated too.
+        "0a+! | 0a-!",  # The old value's share in the new one.
+        "1a+! | 0b+1 1a+!",  # The next pair's value, and its discount.
+        "1a+! | 0a+1 1b-!",  # The next action, against the best one or the same one.
+        "1b-! | 0a+1 1b-!",  # A next value below 0.
+        "1a+! | 0b+!1",  # An end, though the next state has a value.
+        "1a+!1 | 0b+1 1a+!",  # A state is not dead for having once come after an end.
+        "0b+0 0b-0 0b+!",  # Steps that stay in their state.
+        "1b+! | 0a01 1b0!",  # Rewards of 0.
+        "0b++!",  # Clipping.
     ]:
-        yield case(draw, stepper, text) | dict(chooses=True)
+        yield scripted(draw, tabular_setup, text) | dict(chooses=True)
     rich = "2c+! | 1a-2 2b-! | 0b+1 1a+2 2b-0 0b+! | 0a-2 2c+!"
-    yield from varied(draw, stepper, rich, chooses=True)
-    yield delicate_script(draw, q_tables, draw.ref.Sarsa, fast_stepper, rich, chooses=True)
+    for case in varied(draw, tabular_setup, rich):
+        yield case | dict(chooses=True)
+    yield delicate_script(draw, q_tables, ref.q_learning.Sarsa, fast_setup, rich, chooses=True)
 
 
-def sarsa_cut_offs(draw: Draw) -> Iterator[Args]:
-    for text in ["1a+! | 2b-! | 0a+1 | 2b+!", "1b+! | 2a++! | 3a+0 0b-1 | 2a+! | 2b-!"]:
-        yield case(draw, stepper, text) | dict(chooses=True)
-    text = "1a+! | 3a+0 0b+1 | 2a+1 1a+!"
-    yield delicate_script(draw, q_tables, draw.ref.Sarsa, fast_stepper, text, chooses=True)
-
-
-def last_update_dropped(ref: Any, setup: Setup, episodes: Script, chooses: bool) -> Answer:
+def last_update_dropped(setup: Setup, episodes: Script) -> Labelled:
     """Find the tables of an agent that never makes a cut-off episode's last update."""
     dropped = [episode if episode[-1].is_end else episode[:-1] for episode in episodes]
-    labels = q_tables(ref.Sarsa, setup, episodes, chooses=chooses)
-    tables = q_tables(ref.Sarsa, setup, dropped, chooses=chooses).values()
-    return {label: table.tolist() for label, table in zip(labels, tables, strict=True)}
+    labels = q_tables(ref.q_learning.Sarsa, setup, episodes, chooses=True)
+    tables = q_tables(ref.q_learning.Sarsa, setup, dropped, chooses=True).values()
+    return Labelled(zip(labels, tables, strict=True))
 
 
-def greedy_play(sarsa: Any, setup: Setup, rewards: list[list[float]]) -> Answer:
-    """With ε = 0, walk through the states once for each row of rewards. Sort each row of Q."""
-    worst: Plan = {}
-    agent, _ = setup.build(sarsa, np.random.default_rng(0), worst)
-    answer = {}
-    for episode, row in enumerate(rewards, 1):
-        agent.begin_episode()
-        for state, reward, to in zip(setup.states, row, [*setup.states[1:], "end"], strict=True):
-            agent.incorporate_feedback(state, agent.get_action(state), reward, to, to == "end")
-            pulse()
-        table = setup.table(agent)
-        for state, values in zip(setup.states, table.tolist(), strict=True):
-            worst[state] = setup.ranked(values, "worst")
-        answer[f"sorted Q after episode {episode}"] = np.sort(table)
-    return answer
+@part.check(
+    "Sarsa",
+    "nothing carries over from an episode that was cut off",
+    topic="cut-off",
+    probe=q_tables,
+    judge=close_to_either,
+    truth=last_update_dropped,
+    hint="finished episodes are right, but a step or action left over from one that was cut off "
+    "is used in the next.",
+)
+def sarsa_cut_offs(draw: RLDraw) -> Iterator[Args]:
+    # A step that is left waiting would take its a′ from the next episode, which has another value.
+    for text in ["1a+! | 2b-! | 0a+1 | 2b+!", "1b+! | 2a++! | 3a+0 0b-1 | 2a+! | 2b-!"]:
+        yield scripted(draw, tabular_setup, text) | dict(chooses=True)
+    text = "1a+! | 3a+0 0b+1 | 2a+1 1a+!"
+    yield delicate_script(draw, q_tables, ref.q_learning.Sarsa, fast_setup, text, chooses=True)
 
 
-def greedy_plays(draw: Draw) -> Iterator[Args]:
+@part.value(
+    "Sarsa",
+    "with ε = 0, a′ is greedy",
+    topic="greedy",
+    probe=greedy_play,
+    hint="the update is right when the agent explores, but a′ is not the greedy action when it "
+    "does not.",
+)
+def greedy_plays(draw: RLDraw) -> Iterator[Args]:
     # A reward does not depend on the action, so sorted rows do not depend on how ties fall.
     for signs in [[1, 1], [1, -1], [-1, 1, -1]]:
-        setup = stepper(draw, LABELS["text"][: len(signs)], MOVES["text"][:3], epsilon=0.0)
+        setup = tabular_setup(draw, *named(len(signs), 3, "text"), epsilon=0.0)
         yield dict(setup=setup, rewards=(draw.values(5, len(signs), sign=1) * signs).tolist())
 
 
-def next_actions(sarsa: Any, setup: Setup, prize: float, seed: int, count: int) -> Answer:
-    """With α = 1, play two-step episodes, and see from Q which a′ the first step's target used."""
-    first, second = setup.states
-
-    def start(rng: np.random.Generator) -> kit.Drawer:
-        paid: list[str] = []  # The first action played in the second state is the one that pays.
-        plan: Plan = {}
-
-        def draw() -> tuple[None, list[str]]:
-            agent.begin_episode()
-            action = agent.get_action(first)
-            agent.incorporate_feedback(first, action, 0.0, second, False)
-            last = agent.get_action(second)
-            if not paid:
-                paid.append(spell(last))
-                unpaid = next(each for each in setup.actions if spell(each) not in paid)
-                plan.update(dict.fromkeys(setup.states, unpaid))
-            agent.incorporate_feedback(second, last, prize * (spell(last) in paid), "end", True)
-            value = kit.number(agent.q_value(first, action))
-            for kind, target in [(GREEDY, setup.discount * prize), (EXPLORED, 0.0)]:
-                if agree(value, target):
-                    return None, [kind]
-            raise Breach(
-                f"With α = 1 and no reward, Q(s, a) became {value:.4g}. It should be γ Q(s′, a′) "
-                f"for a single a′, which here is 0 or {setup.discount * prize:.4g}."
-            )
-
-        agent, _ = setup.build(sarsa, rng, plan)
-        draw()
-        return draw
-
-    return kit.sample(start, seed, count)
+@part.random(
+    "Sarsa",
+    "a′ is drawn from the ε-greedy policy",
+    topic="next-action",
+    probe=next_actions,
+    chances=choice_chances,
+    hint="the update is right for ε = 0 and ε = 1, but in between a′ is not one draw from the "
+    "ε-greedy policy.",
+)
+def next_action_cases(draw: RLDraw) -> Iterator[Args]:
+    epsilon = draw.pick([0.15, 0.2, 0.25])
+    setup = tabular_setup(draw, *named(2, 3, "text"), epsilon=epsilon, learning_rate=1.0)
+    yield dict(setup=setup, prize=draw.value(sign=1))
 
 
-def next_action_cases(draw: Draw) -> Iterator[Args]:
-    states, actions, epsilon = LABELS["text"][:2], MOVES["text"][:3], draw.pick([0.15, 0.2, 0.25])
-    setup = stepper(draw, states, actions, epsilon=epsilon, learning_rate=1.0)
-    yield dict(setup=setup, prize=draw.value(sign=1), seed=draw.seed(), count=FIRST_DRAWS)
+add_policy_checks(part, "Sarsa", tabular_setup, chooses=True)
 
 
-CHECKS = [
-    Check(
-        "q_learning.MonteCarlo",
-        "update",
-        "Q is the mean return over every visit",
-        visits,
-        q_tables,
-        weight=5,
-    ),
-    Check(
-        "q_learning.MonteCarlo",
-        "cut-off",
-        "an episode that was cut off is dropped",
-        cut_off_visits,
-        q_tables,
-        hint="finished episodes are right, but one that was cut off still leaves its mark.",
-    ),
-    *policy_checks("q_learning.MonteCarlo", averager),
-    Check(
-        "q_learning.Sarsa",
-        "update",
-        "Q += α (r + γ Q(s′, a′) − Q)",
-        sarsa_steps,
-        q_tables,
-        weight=3,
-    ),
-    Check(
-        "q_learning.Sarsa",
-        "cut-off",
-        "nothing carries over from an episode that was cut off",
-        sarsa_cut_offs,
-        q_tables,
-        close_to_either,
-        last_update_dropped,
-        hint="finished episodes are right, but a step or action left over from one that was cut "
-        "off is used in the next.",
-    ),
-    Check(
-        "q_learning.Sarsa",
-        "greedy",
-        "with ε = 0, a′ is greedy",
-        greedy_plays,
-        greedy_play,
-        hint="the update is right when the agent explores, but a′ is not the greedy action when "
-        "it does not.",
-    ),
-    Check(
-        "q_learning.Sarsa",
-        "next-action",
-        "a′ is drawn from the ε-greedy policy",
-        next_action_cases,
-        next_actions,
-        frequencies,
-        choice_chances,
-        hint="the update is right for ε = 0 and ε = 1, but in between a′ is not one draw from "
-        "the ε-greedy policy.",
-    ),
-    *policy_checks("q_learning.Sarsa", stepper, chooses=True),
-    Check(
-        "q_learning.QLearning",
-        "update",
-        "Q += α (r + γ max Q(s′, ·) − Q)",
-        q_steps,
-        q_tables,
-        weight=6,
-    ),
-    *policy_checks("q_learning.QLearning", stepper),
-]
+@part.trace(
+    "QLearning", "Q += α (r + γ max Q(s′, ·) − Q)", topic="update", probe=q_tables, weight=6
+)
+def q_steps(draw: RLDraw) -> Iterator[Args]:
+    for text in BOOTSTRAPS:
+        yield scripted(draw, tabular_setup, text)
+    yield scripted(draw, tabular_setup, "1b+! | 0a-1", epsilon=0.0)
+    yield scripted(draw, tabular_setup, "1b+! | 0a-1", discount=1.0)
+    yield from varied(draw, tabular_setup, "2c+! | 1a-2 2b-! | 0b+1 1a+2 2c-0 0b+!")
+    draw = draw.fixed
+    yield scripted(draw, tabular_setup, "1d+! | 0a+1")  # The best of four is the last.
+    yield scripted(draw, tabular_setup, "1a0! | 1b-! | 0a+1")  # The best was tried, and is worth 0.
+    # An action that was neither tried nor read counts as 0 too.
+    yield scripted(draw, tabular_setup, "1a-! | 0a+1") | dict(unread=True)
+    yield scripted(draw, tabular_setup, "1b+! | 1a-! | 0a-1", epsilon=0.3)
+    text = "2c+! | 1a+2 2b+! | 0b+1 1a+2 2c+0 0b+!"
+    yield delicate_script(draw, q_tables, ref.q_learning.QLearning, fast_setup, text)
+
+
+add_policy_checks(part, "QLearning", tabular_setup)

@@ -1,481 +1,319 @@
 """What can be said of a case, and where to look if only such cases fail.
 
-Traits are worked out while the key is made. One that asks for an argument which a case does
-not have is simply not that case's.
+A trait that names something which a case lacks is not that case's. A few questions have lists of
+their own, in their parts' files.
 """
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
-from rlgrade.spec.check import Args
-from rlgrade.checks.view import View
+from core import Episode, Model
+from rlgrade.rl.agents import Setup
+from rlgrade.rl.cases.diagnosis import (
+    DISCOUNT_TRAITS,
+    LENGTH_TRAITS,
+    RATE_TRAITS,
+    REVISITED,
+    SCRIPT_TRAITS,
+    SHAPE_TRAITS,
+    has_repeats,
+)
+from rlgrade.rl.cases.facts import trait
+from rlgrade.rl.mdps import TableMDP
 
 
-class Trait(NamedTuple):
-    text: str  # Completes "cases in which …".
-    advice: str
-    test: Callable[[Any], Any]
+def _is_cut_off(
+    states: list[Any],
+    episodes: Any = None,
+    setup: Setup | None = None,
+    max_steps: int | None = None,
+    plan: list[Any] | None = None,
+) -> bool:
+    if max_steps:
+        return max_steps < len(states) or plan == [1]  # In a corridor, action 1 stays put.
+    last_steps = [episode[-1] for episode in episodes or []]
+    return any(not step.is_end if setup else step.next_state in states for step in last_steps)
 
 
-def _repeats(items: list[Any]) -> bool:
-    return len(set(items)) < len(items)
+def _horizon(model: Model) -> float:
+    return 1 / max(1e-9, 1 - model.discount * model.P.sum(axis=2).min())
 
 
-def _cut_off(v: View) -> bool:
-    if "plan" in v.args or "max_steps" in v.args:
-        return v.max_steps < len(v.states) or v.args.get("plan") == [1]
-    last = [run[-1] for run in v.runs]
-    return any(not s.is_end if "setup" in v.args else s.next_state in v.states for s in last)
+def _is_impossible(mdp: TableMDP, episode: Episode) -> bool:
+    return any(
+        (reward, next_state) not in [outcome[1:] for outcome in mdp.table[state, action]]
+        for state, action, reward, next_state in episode
+    )
 
 
-def _horizon(v: View) -> float:
-    return 1 / max(1e-9, 1 - v.discount * v.P.sum(axis=2).min())
+def _distinct_outcomes(mdp: TableMDP) -> Iterator[set[tuple[float, Any]]]:
+    """For each pair, list the different rewards with next states that can follow."""
+    for outcomes in mdp.table.values():
+        yield {(reward, next_state) for _, reward, next_state in outcomes}
+
+
+def _has_huge_logits(
+    layers: Any = None, logits: Any = None, theta: Any = None, mdp: TableMDP | None = None
+) -> bool:
+    """Beside an MDP, huge logits only make the policy certain."""
+    scores = [layers[-1][0]] if layers else [logits, theta]
+    return not mdp and any(np.abs(each).max() > 10 for each in scores if each is not None)
+
+
+def _starts_later(start: Any, mdp: TableMDP | None = None) -> bool:
+    return start != (mdp.states[0] if mdp else 0)
+
+
+def _has_default_limit(
+    mdp: TableMDP, plan: Any = None, theta: Any = None, max_steps: int = 0, num_trials: int = 0
+) -> bool:
+    plays = plan is not None or theta is not None
+    return plays and not (max_steps or num_trials)
+
+
+def _has_many_actions(shape: Any = None, logits: Any = None) -> bool:
+    table_shape = shape if logits is None else logits.shape
+    return bool(table_shape) and table_shape[1] > 2
 
 
 # Where two fit equally well, the earlier one is named.
 TRAITS = [
-    Trait("there are no rewards", "The empty case needs an answer too.", lambda v: v.length == 0),
-    Trait(
-        "γ < 1", "Look at where the discount enters, and to what power.", lambda v: v.discount < 1
+    trait(
+        "there are no rewards", "The empty case needs an answer too.", lambda length: length == 0
     ),
-    Trait(
-        "γ > 0",
-        "The immediate reward is right, so look at the discounted part that follows it.",
-        lambda v: v.discount > 0,
-    ),
-    Trait("0 < γ < 1", "Look at the power of γ on each term.", lambda v: 0 < v.discount < 1),
-    Trait(
-        "γ = 0",
-        "Look for a division by γ, or a test that takes 0 for missing.",
-        lambda v: v.discount == 0,
-    ),
-    Trait(
-        "γ = 1",
-        "Look for something that needs γ < 1, such as a division by 1 − γ.",
-        lambda v: v.discount == 1,
-    ),
-    Trait(
+    *DISCOUNT_TRAITS,
+    trait(
         "an episode runs to hundreds of steps",
         "Look for a cap on a length or a size, for recursion, or for rounding that builds up.",
-        lambda v: v.length > 100,
+        lambda length: length > 100,
     ),
-    Trait(
+    trait(
         "an episode runs to dozens of steps",
         "Look for a sum that stops early, or for a cap on the length.",
-        lambda v: v.length > 30,
+        lambda length: length > 30,
     ),
-    Trait(
+    trait(
         "the horizon is about 100 steps",
         "An iteration or a sum stops before it has converged.",
-        lambda v: _horizon(v) > 50,
+        lambda model: _horizon(model) > 50,
     ),
-    Trait(
-        "an episode has more than one step",
-        "One step alone is right, so look at how steps are combined: their order, their index, "
-        "and sum against mean.",
-        lambda v: v.length > 1,
-    ),
-    Trait(
-        "an episode has more than two steps",
-        "Two steps are right, so look at what is carried from one step to the next.",
-        lambda v: v.length > 2,
-    ),
-    Trait(
-        "an episode has a single step",
-        "Look for an axis that is squeezed away, or a step that is skipped.",
-        lambda v: v.length == 1,
-    ),
-    Trait(
+    *LENGTH_TRAITS,
+    trait(
         "the rewards are ints",
         "Look for an array that takes an integer type from them and cuts off fractions.",
-        lambda v: v.paid and all(type(r) is int for r in v.paid),
+        lambda all_rewards: set(map(type, all_rewards)) == {int},
     ),
-    Trait(
+    trait(
         "the rewards are an array",
         "Look for code that needs a list, or that writes into its argument.",
-        lambda v: isinstance(v.rewards, np.ndarray),
+        lambda rewards: isinstance(rewards, np.ndarray),
     ),
-    Trait(
+    trait(
         "the rewards are a list",
         "Look for code that needs an array.",
-        lambda v: isinstance(v.rewards, list) and "setup" not in v.args,
+        lambda rewards, setup=None: isinstance(rewards, list) and not setup,
     ),
-    Trait(
+    trait(
         "a reward is 0",
         "Look for a test that takes 0 for missing, or for the end.",
-        lambda v: 0 in v.paid,
+        lambda all_rewards: 0 in all_rewards,
     ),
-    Trait(
+    trait(
         "a reward is large",
         "Look for something that is clipped, or for a term that is dropped.",
-        lambda v: max(map(abs, v.paid), default=0) > 5,
+        lambda all_rewards: any(abs(reward) > 5 for reward in all_rewards),
     ),
-    Trait(
+    trait(
         "a second agent is learning at the same time",
         "The two share something, such as a class attribute or a default argument.",
-        lambda v: v.twin,
+        lambda twin: twin,
     ),
-    Trait(
+    trait(
         "q_value is not called until the end",
         "Look for an update that relies on entries which only `q_value` adds to the table.",
-        lambda v: v.unread,
+        lambda unread: unread,
     ),
-    Trait(
+    trait(
         "`explore` gives the greedy action",
         "Whatever `explore` gives must be played as it is.",
-        lambda v: v.explore_gives == "best",
+        lambda explore_gives: explore_gives == "best",
     ),
-    Trait(
-        "an episode is cut off", "Look at what a cut-off leaves behind: it is not an end.", _cut_off
+    trait(
+        "an episode is cut off",
+        "Look at what a cut-off leaves behind: it is not an end.",
+        _is_cut_off,
     ),
-    Trait(
-        "is_end is true while next_state is a live state",
-        "`is_end` alone says that the episode is over.",
-        lambda v: any(s.is_end and s.next_state in v.states for s in v.steps),
-    ),
-    Trait(
-        "a step does not end the episode",
-        "Last steps are right, so look at how a step uses what comes after it.",
-        lambda v: any(not s.is_end for s in v.steps),
-    ),
-    Trait(
-        "a step leads to a state that was visited before",
-        "Look at the next state's value in the target: which action's it is, and how it is "
-        "discounted.",
-        lambda v: v.setup and v.bootstraps(lambda s, seen: seen and not s.is_end),
-    ),
-    Trait(
-        "every action of a step's next state has had only negative rewards",
-        "Look at what the maximum starts from.",
-        lambda v: (
-            v.setup and v.bootstraps(lambda s, seen: len(seen) >= len(v.actions) and max(seen) < 0)
-        ),
-    ),
-    Trait(
-        "a step leads to a state whose rewards were all negative",
-        "Look at what the maximum starts from, and at which actions it covers.",
-        lambda v: v.setup and v.bootstraps(lambda s, seen: seen and max(seen) < 0),
-    ),
-    Trait(
-        "a pair (state, action) comes more than once",
-        "The first visit is right, so look at how a later one is combined with it.",
-        lambda v: _repeats([s[:2] for s in v.steps]),
-    ),
-    Trait(
+    *SCRIPT_TRAITS,
+    REVISITED,
+    trait(
         "a pair comes twice in one episode",
         "Every visit counts, and later ones must add to earlier ones.",
-        lambda v: any(_repeats([s[:2] for s in run]) for run in v.runs),
+        lambda episodes: any(has_repeats(step[:2] for step in each) for each in episodes),
     ),
-    Trait(
+    trait(
         "a state comes twice in one episode",
         "Every visit counts, and later ones must add to earlier ones.",
-        lambda v: any(_repeats([s[0] for s in run]) for run in v.runs),
+        lambda episodes: any(has_repeats(step.state for step in each) for each in episodes),
     ),
-    Trait(
+    trait(
         "there is more than one episode",
         "Look at what is kept from one episode to the next.",
-        lambda v: "chances" not in v.args and len(v.runs) > 1,
+        lambda episodes, chances=None: len(episodes) > 1 and not chances,
     ),
-    Trait(
+    trait(
         "the agent gets more than one feedback",
         "The first update is right, so look at what it leaves behind, such as old gradients.",
-        lambda v: v.setup and len(v.steps) > 1,
+        lambda setup, all_steps: len(all_steps) > 1,
     ),
-    Trait(
+    trait(
         "a step stays in its state",
         "Look at the order in which a value is read and written.",
-        lambda v: any(s.state == s.next_state for s in v.steps),
+        lambda all_steps: any(step.state == step.next_state for step in all_steps),
     ),
-    Trait(
+    trait(
         "a pair is never tried",
         "A pair that was never tried counts as 0.",
-        lambda v: (
-            len({s[:2] for s in v.steps}) < len(v.states) * len(v.actions) and "setup" not in v.args
+        lambda all_steps, states, actions, setup=None: (
+            len({step[:2] for step in all_steps}) < len(states) * len(actions) and not setup
         ),
     ),
-    Trait(
+    trait(
         "a reward is negative",
         "Look for a maximum that starts at 0, an absolute value, or untried actions left out.",
-        lambda v: min(v.paid, default=0) < 0,
+        lambda all_rewards: any(reward < 0 for reward in all_rewards),
     ),
-    Trait(
+    trait(
         "every reward is negative",
         "Look for a maximum that starts at 0, or a change that is measured without its absolute "
         "value.",
-        lambda v: v.R.max() < 0,
+        lambda model: model.R.max() < 0,
     ),
-    Trait(
+    trait(
         "some state has only negative rewards",
         "Look for a maximum that starts at 0.",
-        lambda v: v.R.max(axis=1).min() < 0,
+        lambda model: model.R.max(axis=1).min() < 0,
     ),
-    Trait(
+    # These four are for trajectory_probability, which alone takes a `policy`.
+    trait(
         "a step cannot happen",
         "Its chance is 0, and so is the episode's.",
-        lambda v: (
-            v.policy
-            and any(
-                (s.reward, s.next_state) not in [o[1:] for o in v.table[s[:2]]] for s in v.episode
-            )
-        ),
+        lambda policy, mdp, episode: _is_impossible(mdp, episode),
     ),
-    Trait(
+    trait(
         "two outcomes differ only in their next state",
         "An outcome must match in both reward and next state.",
-        lambda v: (
-            v.policy
-            and any(_repeats([reward for reward, _ in {o[1:] for o in each}]) for each in v.lists)
+        lambda policy, mdp: any(
+            has_repeats(reward for reward, _ in each) for each in _distinct_outcomes(mdp)
         ),
     ),
-    Trait(
+    trait(
         "two outcomes lead to the same state",
         "An outcome must match in both reward and next state.",
-        lambda v: (
-            v.policy and any(_repeats([to for _, to in {o[1:] for o in each}]) for each in v.lists)
+        lambda policy, mdp: any(
+            has_repeats(state for _, state in each) for each in _distinct_outcomes(mdp)
         ),
     ),
-    Trait(
+    trait(
         "the policy has a choice",
         "Look at the factor π(a | s).",
-        lambda v: v.policy and len(v.actions) > 1,
+        lambda policy, actions: len(actions) > 1,
     ),
-    Trait(
-        "the step is large enough for the curve to bend",
-        "Look at exactly where f is evaluated: eps to each side of the original theta.",
-        lambda v: v.f.frequency * v.args.get("eps", 1e-6) > 0.01,
-    ),
-    Trait(
-        "α < 1", "Look at where the learning rate enters the update.", lambda v: v.learning_rate < 1
-    ),
-    Trait(
-        "ε > 0",
-        "Exploration gets in where it should not, or in the wrong way.",
-        lambda v: v.epsilon > 0,
-    ),
-    Trait(
-        "ε < 1", "Look at what happens when the agent does not explore.", lambda v: v.epsilon < 1
-    ),
-    Trait("0 < ε < 1", "Look at how the draw is compared with ε.", lambda v: 0 < v.epsilon < 1),
-    Trait(
+    *RATE_TRAITS,
+    trait(
         "the model is an MLP",
         "Look for code that assumes a linear model.",
-        lambda v: len(v.layers) > 1,
+        lambda layers: len(layers) > 1,
     ),
-    Trait(
+    trait(
         "the model has a bias",
         "Every parameter of the model must take its step.",
-        lambda v: v.layers[0][1] is not None,
+        lambda layers: any(bias is not None for _, bias in layers),
     ),
-    Trait(
+    trait(
         "the baseline is not 0",
         "Look at the baseline's term: its sign, its state, and its discount.",
-        lambda v: v.baseline.any(),
+        lambda baseline: baseline.any(),
     ),
-    Trait(
+    trait(
         "Q̂ is not 0",
         "Look at the terms with Q̂: their sign, their index, and their discount.",
-        lambda v: v.q_estimate.any(),
+        lambda q_estimate: q_estimate.any(),
     ),
-    Trait(
+    trait(
         "some logits are huge",
         "Look for exp overflowing, or for the log of a chance that was rounded to 0 or padded.",
-        lambda v: "mdp" not in v.args and np.abs(v.scores).max() > 10,
+        _has_huge_logits,
     ),
-    Trait(
+    trait(
         "the logits are not all 0",
         "The uniform policy is right, so look at how chances are taken from the logits.",
-        lambda v: not {"f", "setup"} & set(v.args) and v.scores.any(),
+        lambda logits=0, theta=0: np.any(logits) or np.any(theta),
     ),
-    Trait(
+    trait(
         "the policy is not uniform",
         "Look at how each action is weighted by its chance.",
-        lambda v: np.ptp(v.pi) > 0,
+        lambda pi: np.ptp(pi) > 0,
     ),
-    Trait(
+    trait(
         "a next state is listed more than once",
         "Such outcomes must add up, not replace one another.",
-        lambda v: any(_repeats([o.next_state for o in each if o.prob]) for each in v.lists),
+        lambda mdp: any(
+            has_repeats(outcome.next_state for outcome in each if outcome.prob)
+            for each in mdp.table.values()
+        ),
     ),
-    Trait(
+    trait(
         "an outcome has chance 0",
         "Such an outcome must count for nothing.",
-        lambda v: any(o.prob == 0 for each in v.lists for o in each),
+        lambda mdp: any(outcome.prob == 0 for each in mdp.table.values() for outcome in each),
     ),
-    Trait(
+    trait(
         "an action has several outcomes",
         "Look at how the outcomes' chances are used.",
-        lambda v: any(len(each) > 1 for each in v.lists),
+        lambda mdp: any(len(each) > 1 for each in mdp.table.values()),
     ),
-    Trait(
+    trait(
         "the start is not the first state",
         "Look for code that assumes the first state.",
-        lambda v: v.start != v.states[0] if "mdp" in v.args else v.model.start != 0,
+        _starts_later,
     ),
-    Trait(
+    trait(
         "states and actions are not their own indices",
         "Look for a state or action that is used as an index, or an index that is returned in "
         "its place.",
-        lambda v: v.states != list(range(len(v.states))),
+        lambda states: states != list(range(len(states))),
     ),
-    Trait(
+    trait(
         "states or actions are tuples",
         "Look for NumPy turning them into arrays or text.",
-        lambda v: any(isinstance(each, tuple) for each in v.states + v.actions),
+        lambda states, actions: any(isinstance(each, tuple) for each in states + actions),
     ),
-    Trait(
-        "there are more than two actions",
-        "Look for code that assumes two.",
-        lambda v: (v.logits.shape if "logits" in v.args else v.shape)[1] > 2,
-    ),
-    Trait(
+    trait("there are more than two actions", "Look for code that assumes two.", _has_many_actions),
+    trait(
         "there is more than one state",
         "One state alone is right, so look at the axes, and at which state is indexed.",
-        lambda v: "plan" not in v.args and v.shape[0] > 1,
+        lambda shape, plan=None: shape[0] > 1 and not plan,
     ),
-    Trait(
-        "the numbers of states and of actions differ",
-        "Look for two axes that are swapped.",
-        lambda v: v.shape[0] != v.shape[1],
-    ),
-    Trait(
-        "there is only one action",
-        "Look for an axis that is squeezed away, or code that assumes two actions.",
-        lambda v: v.shape[1] == 1,
-    ),
-    Trait(
+    *SHAPE_TRAITS,
+    trait(
         "a policy can loop for ever",
         "At γ = 1 such a policy has no finite value, and must not be the one that is evaluated.",
-        lambda v: v.discount == 1 and v.P.sum(axis=2).max() == 1,
+        lambda model: model.discount == 1 and model.P.sum(axis=2).max() == 1,
     ),
-    Trait(
+    trait(
         "max_steps is given",
         "Look at how the steps are counted against max_steps.",
-        lambda v: v.max_steps,
+        lambda max_steps: True,
     ),
-    Trait(
-        "max_steps is left to its default",
-        "Look at that default.",
-        lambda v: (
-            ("plan" in v.args or "theta" in v.args)
-            and v.mdp
-            and not {"max_steps", "num_trials"} & set(v.args)
-        ),
-    ),
-    Trait(
+    trait("max_steps is left to its default", "Look at that default.", _has_default_limit),
+    trait(
         "there is more than one trial",
         "Look at how the trials are combined.",
-        lambda v: v.num_trials > 1,
-    ),
-    Trait(
-        "the weights do not sum to 1",
-        "They must be turned into chances first.",
-        lambda v: "points" in v.args and not np.isclose(v.weights.sum(), 1),
-    ),
-    Trait(
-        "the weights are unequal",
-        "Look at how the weights enter.",
-        lambda v: "points" in v.args and np.ptp(v.weights) > 0,
-    ),
-    Trait(
-        "a point is listed twice",
-        "Equal points are still separate entries: look for a dict, a set or a search by value.",
-        lambda v: _repeats(v.points.tolist()),
-    ),
-    Trait(
-        "there is more than one draw",
-        "The draws must be independent, and averaged.",
-        lambda v: v.num_samples > 1,
-    ),
-    Trait(
-        "noise_std is not 0",
-        "Look at the noise: its distribution, its mean and its scale.",
-        lambda v: v.noise_std,
-    ),
-    Trait(
-        "the offsets are not 0",
-        "Look at the offset's sign, and at whether it belongs to the same draw.",
-        lambda v: v.offsets.any(),
-    ),
-    Trait(
-        "there is more than one sample",
-        "Look at the variance's divisor, and at the axis of the mean.",
-        lambda v: len(v.samples) > 1,
-    ),
-    Trait(
-        "a sample has several entries",
-        "Look at how the entries are combined into one number.",
-        lambda v: v.samples[0].size > 1,
-    ),
-    Trait(
-        "a sample has two axes or more",
-        "All of a sample's entries count, whatever its shape.",
-        lambda v: v.samples.ndim > 2,
-    ),
-    Trait(
-        "eps is given",
-        "Look at how eps is used: one step of exactly that size to each side.",
-        lambda v: v.eps,
-    ),
-    Trait(
-        "eps is left to its default", "Look at that default.", lambda v: v.f and "eps" not in v.args
-    ),
-    Trait(
-        "theta has several entries",
-        "Each entry must be moved alone, and put back.",
-        lambda v: v.f and v.theta.size > 1,
-    ),
-    Trait(
-        "theta does not have exactly two axes",
-        "It may have any shape.",
-        lambda v: v.f and v.theta.ndim != 2,
-    ),
-    Trait("theta has several axes", "It may have any shape.", lambda v: v.f and v.theta.ndim > 1),
-    Trait(
-        "the tram can fail",
-        "Look at the failed ride: its chance, its reward, and where it leads.",
-        lambda v: v.failure_prob > 0,
-    ),
-    Trait(
-        "the rover can slip",
-        "Look at the slip: its chance, its reward, and where it leads.",
-        lambda v: v.args.get("slip_prob", "num_states" in v.args or not v.args),
-    ),
-    Trait(
-        "num_locs is even",
-        "Look at the tram that lands exactly on the last location.",
-        lambda v: v.num_locs % 2 == 0,
-    ),
-    Trait(
-        "some arguments are left to their defaults",
-        "Look at the defaults.",
-        lambda v: (
-            "discount" not in v.args and (not v.args or {"num_locs", "num_states"} & set(v.args))
-        ),
-    ),
-    Trait(
-        "a discount is given",
-        "The argument must be kept.",
-        lambda v: "discount" in v.args and {"num_locs", "num_states"} & set(v.args),
+        lambda num_trials: num_trials > 1,
     ),
 ]
 
-
-# If every case with one of these traits fails, the fault is not in what such cases leave out.
-SIMPLEST = {
-    "an episode has a single step": "So start with one step's own term, before how steps combine.",
-    "γ = 0": "Nothing later counts then, so start with how the immediate reward is used.",
-}
-
-
-def traits_of(args: Args) -> frozenset[str]:
-    """Name all the traits of a case."""
-    found = set()
-    for trait in TRAITS:
-        try:
-            if trait.test(View(args)):
-                found.add(trait.text)
-        except AttributeError:
-            continue
-    return frozenset(found)
+# For a name that is given an MDP, but has no use for its γ.
+UNDISCOUNTED_TRAITS = [each for each in TRAITS if each not in DISCOUNT_TRAITS]
