@@ -1,19 +1,21 @@
-"""The `experiment` command."""
+"""The `experiment` command. The engine adds the options that say whose code it runs."""
 
 import textwrap
 from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import click
 
-from rlgrade.experiments import gradient_check, mean_estimators, training, tram, variance
-from rlgrade.experiments.display import is_own_plot, save_plot
-from rlgrade.experiments.experiment import Results
-from rlgrade.experiments.sampling import MIN_SAMPLES
-from rlgrade.common.locations import IS_STAFF, REFERENCE
 from rlgrade.common.outputs import check_output
-from rlgrade.judge.jobs import Job, JobFailed, run_jobs
 from rlgrade.common.text import listing, printable
+from rlgrade.judge.jobs import Job, JobFailed
+
+from . import gradient_check, mean_estimators, training, tram, variance
+from .display import is_own_plot, save_plot
+from .experiment import Results
+from .sampling import MIN_SAMPLES
 
 EXPERIMENTS = {
     "gradient-check": gradient_check.EXPERIMENT,
@@ -28,12 +30,6 @@ MAX_STEP_REWARD = 100  # Far beyond the prizes, and far from overflowing a varia
 
 @click.command()
 @click.argument("name", type=click.Choice(list(EXPERIMENTS)), metavar="NAME")
-@click.option(
-    "--submission",
-    type=click.Path(exists=True, path_type=Path),
-    metavar="DIR",
-    help=f"The code to run.  [default: {'the reference' if IS_STAFF else 'this folder'}]",
-)
 @click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
@@ -57,13 +53,12 @@ MAX_STEP_REWARD = 100  # Far beyond the prizes, and far from overflowing a varia
     metavar="N",
     help="How many episodes to play, in variance, tram and training.",
 )
-@click.option("--no-sandbox", is_flag=True, hidden=not IS_STAFF, help="Run the code unconfined.")
+@click.pass_obj
 def experiment(
+    run_jobs: Callable[[list[Job]], list[Any]],
     name: str,
-    submission: Path | None,
     out: Path,
     suffix: str,
-    no_sandbox: bool,
     **given: float | None,
 ) -> None:
     """Reproduce a table and a plot of the lectures.
@@ -80,13 +75,11 @@ def experiment(
     options = _options(name, given)
     file = out / f"{name}.{suffix}"
     check_output(file, is_own_plot)
-    path = submission or (REFERENCE if IS_STAFF else Path.cwd())
     caption = chosen.caption.format(**options)
     click.echo(f"{caption}\n")
 
     def run(jobs: dict[str, Job]) -> Results:
-        answers = run_jobs(path, list(jobs.values()), sandbox=not no_sandbox)
-        return dict(zip(jobs, answers, strict=True))
+        return dict(zip(jobs, run_jobs(list(jobs.values())), strict=True))
 
     results, failures = {}, defaultdict(list)
     for label, answer in chosen.measure(run, **options).items():

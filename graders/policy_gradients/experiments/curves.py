@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rlgrade.experiments.display import BLUE, PALE_BLUE, TARGET, grid
-from rlgrade.experiments.experiment import Code, Results, checked
-from rlgrade.spec.answers import Breach
+from rlgrade import Breach
+
+from .display import BLUE, PALE_BLUE, TARGET, grid
+from .experiment import Code, Results, checked
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rlgrade.spec.answers import Breach, numbers
+from rlgrade import Breach
 from rlgrade.judge.jobs import Job
+from rlgrade.spec.answers import numbers
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

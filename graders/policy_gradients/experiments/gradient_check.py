@@ -4,11 +4,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rlgrade.checks.variance import ROVER_THETA
-from rlgrade.experiments.display import BLUE, PALE_BLUE, grid
-from rlgrade.experiments.experiment import Code, Experiment, Results, Run, checked, job, measurement
-from rlgrade.experiments.rover import MODEL_NAMES, RIGHT, exact_gradient
-from rlgrade.probe.pulse import pulse
+from rlgrade import pulse
+
+from ..probes.rover import ROVER_THETA
+from .display import BLUE, PALE_BLUE, grid
+from .experiment import Code, Experiment, Results, Run, checked, job, measurement
+from .rover import MODEL_NAMES, RIGHT, exact_gradient
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -69,7 +70,7 @@ def table(results: Results) -> str:
 
 def plot(figure: "Figure", results: Results) -> None:
     both = len(results) == 2
-    left = figure.add_subplot(1, 1 + both, 1)
+    left = figure.add_subplot(1, 2 if both else 1, 1)
     for label, row in gradients(results).items():
         if label == THEOREM:
             left.bar(range(len(row)), row, color=PALE_BLUE, edgecolor=BLUE, label=label)

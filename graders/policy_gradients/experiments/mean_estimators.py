@@ -4,10 +4,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rlgrade.experiments.display import BLUE, PALE_BLUE, TARGET, grid
-from rlgrade.experiments.experiment import Code, Experiment, Results, Run, checked, job, measurement
-from rlgrade.experiments.sampling import SUMMARY_NAME, summarise, with_error
-from rlgrade.probe.pulse import pulse
+from rlgrade import pulse
+
+from .display import BLUE, PALE_BLUE, TARGET, grid
+from .experiment import Code, Experiment, Results, Run, checked, job, measurement
+from .sampling import SUMMARY_NAME, summarise, with_error
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

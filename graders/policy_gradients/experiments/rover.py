@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from rlgrade.checks.variance import Q_ERROR, ROVER_THETA
-from rlgrade.experiments.experiment import Code, checked
+from ..probes.rover import Q_ERROR, ROVER_THETA
+from .experiment import Code, checked
 
 RIGHT = 1  # Tables show this action's column of a gradient; the other is its negative.
 

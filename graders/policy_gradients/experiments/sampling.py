@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from rlgrade.experiments.experiment import Code, checked
-from rlgrade.spec.answers import Breach
+from rlgrade import Breach
+
+from .experiment import Code, checked
 
 SUMMARY_NAME = "mean_estimation.bias_and_variance"
 NUM_BATCHES = 50  # The spread of this many batches gives a standard error to about 10%.

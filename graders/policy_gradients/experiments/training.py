@@ -4,12 +4,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rlgrade.checks.variance import ROVER_THETA
-from rlgrade.experiments import rover
-from rlgrade.experiments.curves import OPTIMUM, checkpoints, curves_table, plan, plot_curves
-from rlgrade.experiments.experiment import Code, Experiment, Results, Run, job, measurement
-from rlgrade.experiments.rover import ESTIMATORS
-from rlgrade.probe.pulse import pulse
+from rlgrade import pulse
+
+from ..probes.rover import ROVER_THETA
+from . import rover
+from .curves import OPTIMUM, checkpoints, curves_table, plan, plot_curves
+from .experiment import Code, Experiment, Results, Run, job, measurement
+from .rover import ESTIMATORS
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -4,10 +4,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rlgrade.experiments.curves import OPTIMUM, checkpoints, curves_table, plan, plot_curves
-from rlgrade.experiments.experiment import Code, Experiment, Results, Run, checked, job, measurement
-from rlgrade.experiments.tram_learners import LEARNERS
-from rlgrade.probe.pulse import pulse
+from rlgrade import pulse
+
+from .curves import OPTIMUM, checkpoints, curves_table, plan, plot_curves
+from .experiment import Code, Experiment, Results, Run, checked, job, measurement
+from .tram_learners import LEARNERS
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -10,8 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from rlgrade.experiments.curves import plan
-from rlgrade.experiments.experiment import Code, checked
+from core import Agent
+
+from .curves import plan
+from .experiment import Code, checked
 
 Learner = tuple[Callable[[], object], Callable[[], np.ndarray]]
 
@@ -28,8 +30,6 @@ def _explorer(mdp: Any, rng: np.random.Generator) -> Callable[[Any], Any]:
 
 
 def _fixed_agent(choose: Callable[[Any], Any]) -> Any:
-    from core import Agent
-
     class FixedAgent(Agent):
         def get_action(self, state: Any) -> Any:
             return choose(state)

@@ -5,15 +5,17 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rlgrade.checks.variance import ROVER_THETA
-from rlgrade.experiments import rover
-from rlgrade.experiments.display import BLUE, PALE_BLUE, grid
-from rlgrade.experiments.experiment import Code, Experiment, Results, Run, checked, job, measurement
-from rlgrade.experiments.moments import exact_moments
-from rlgrade.experiments.rover import ESTIMATORS, RIGHT
-from rlgrade.experiments.sampling import SUMMARY_NAME, summarise, with_error
-from rlgrade.probe.pulse import pulse
+from core import Step
+from rlgrade import pulse
 from rlgrade.judge.jobs import JobFailed
+
+from ..probes.rover import ROVER_THETA
+from . import rover
+from .display import BLUE, PALE_BLUE, grid
+from .experiment import Code, Experiment, Results, Run, checked, job, measurement
+from .moments import exact_moments
+from .rover import ESTIMATORS, RIGHT
+from .sampling import SUMMARY_NAME, summarise, with_error
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -39,8 +41,6 @@ def play(code: Code, step_reward: float, num_episodes: int) -> Any:
 
 @measurement
 def sampled(code: Code, label: str, step_reward: float, played: Any) -> Any:
-    from core import Step
-
     mdp = code.MarsRoverMDP(step_reward=step_reward)
     model = code.build_model(mdp)
     given = rover.critic(code, model, ROVER_THETA)
