@@ -10,6 +10,7 @@ from rlgrade import TRUTH, Args, Labelled, Part, ref
 from rlgrade.rl.cases.draw import DISCOUNTS, LONG
 from rlgrade.rl.cases.mdps import MDPDraw, every_episode
 from rlgrade.rl.mdps import TableMDP
+from rlgrade.rl.views import shorter_episode
 
 from ..probes.estimators import (
     episode_events,
@@ -20,6 +21,7 @@ from ..probes.estimators import (
 )
 from ..probes.rover import ROVER_THETA
 from ..probes.variance import MAX_RATIO, low_variance
+from ..views import estimate_and_moments
 from . import variance
 from .defaults import DEFAULTS
 from .traits import UNDISCOUNTED_TRAITS
@@ -194,13 +196,27 @@ def add_estimator(
     `extras` names its arguments after theta, episode and discount.
     """
 
-    @part.value(name, f"returns {formula}", topic="formula", weight=1.5 if unbiased else 2)
+    @part.value(
+        name,
+        f"returns {formula}",
+        topic="formula",
+        weight=1.5 if unbiased else 2,
+        view=estimate_and_moments,
+        shrink=shorter_episode,
+    )
     def episodes(draw: MDPDraw) -> Iterator[Args]:
         return single_episodes(draw, getattr(ref.estimators, name), extras)
 
     if unbiased:
 
-        @part.value(name, unbiased, topic="unbiased", probe=exact_mean, weight=0.5)
+        @part.value(
+            name,
+            unbiased,
+            topic="unbiased",
+            probe=exact_mean,
+            weight=0.5,
+            view=estimate_and_moments,
+        )
         def mdps(draw: MDPDraw) -> Iterator[Args]:
             return small_mdps(draw, extras)
 
@@ -240,6 +256,7 @@ def half_rover(draw: MDPDraw, onward: int, setback: Outcome) -> TableMDP:
     topic="unbiased",
     probe=exact_mean,
     weight=2,
+    view=estimate_and_moments,
 )
 def any_mdps(draw: MDPDraw) -> Iterator[Args]:
     def case(mdp: TableMDP, theta: np.ndarray | None = None, q_scale: int = 1) -> Args:
@@ -306,6 +323,7 @@ def any_mdps(draw: MDPDraw) -> Iterator[Args]:
     too_good=variance.TOO_GOOD,
     hint="the estimator is unbiased but removes too little noise; Q̂ can also say how lucky each "
     "later action was.",
+    view=estimate_and_moments,
 )
 def rover_sample(draw: MDPDraw) -> Iterator[Args]:
     yield variance.rover_episodes(draw)

@@ -12,6 +12,7 @@ from rlgrade.rl.cases.draw import RLDraw, named
 from rlgrade.rl.cases.networks import double_precision, draw_layers
 from rlgrade.rl.cases.policies import add_policy_checks
 from rlgrade.rl.cases.scripts import BOOTSTRAPS, delicate_script, scripted
+from rlgrade.rl.views import model_update, shorter_episodes
 
 from ..probes.function_approx import features
 from .defaults import DEFAULTS
@@ -80,6 +81,8 @@ def learners(draw: RLDraw) -> Iterator[Args]:
     topic="update",
     probe=parameter_steps,
     weight=5,
+    view=model_update,
+    shrink=shorter_episodes,
 )
 def steps(draw: RLDraw) -> Iterator[Args]:
     for text in BOOTSTRAPS:

@@ -7,6 +7,7 @@ import numpy as np
 from core import Model
 from rlgrade import Args, Part, Trait, ref
 from rlgrade.rl.cases.mdps import MDPDraw
+from rlgrade.rl.views import state_action_gradient
 
 from ..probes.gradients import Wave
 from ..probes.rover import ROVER_THETA
@@ -78,7 +79,12 @@ def log_pi(theta: np.ndarray, state: int, action: int) -> float:
 
 
 @part.gradient(
-    "grad_log_pi", "equals finite differences of log π", of=log_pi, wrt="theta", weight=3
+    "grad_log_pi",
+    "equals finite differences of log π",
+    of=log_pi,
+    wrt="theta",
+    weight=3,
+    view=state_action_gradient,
 )
 def scores(draw: MDPDraw) -> Iterator[Args]:
     for shape, state, action in [
@@ -178,6 +184,7 @@ def visits(draw: MDPDraw) -> Iterator[Args]:
     of=ref.gradients.objective,
     wrt="theta",
     weight=4,
+    view=state_action_gradient,
 )
 def policy_gradients(draw: MDPDraw) -> Iterator[Args]:
     yield from models_with_logits(draw)

@@ -11,6 +11,7 @@ from rlgrade.judge.compare import close_together, size
 from rlgrade.rl.cases.diagnosis import DISCOUNT_AS_IF
 from rlgrade.rl.cases.draw import LONG, named
 from rlgrade.rl.cases.mdps import MDPDraw
+from rlgrade.rl.views import shorter_episodes
 
 from ..probes.planning import any_optimal, model_of, optimal_policy, optimal_values, values
 from .defaults import AS_IF, DEFAULTS
@@ -71,7 +72,11 @@ def experience(
 
 
 @part.value(
-    "estimate_model", "returns P from counts and R from mean rewards", probe=model_of, weight=2
+    "estimate_model",
+    "returns P from counts and R from mean rewards",
+    probe=model_of,
+    weight=2,
+    shrink=shorter_episodes,
 )
 def experiences(draw: MDPDraw) -> Iterator[Args]:
     yield experience(draw, 1, 1, [1])

@@ -16,6 +16,7 @@ from rlgrade.rl.cases.scripts import (
     scripted,
     tabular_setup,
 )
+from rlgrade.rl.views import shorter_episodes, table_update
 
 from ..probes.q_learning import greedy_play, next_actions
 from .defaults import DEFAULTS
@@ -58,7 +59,13 @@ def varied(draw: RLDraw, make: Maker, text: str) -> Iterator[Args]:
 
 
 @part.trace(
-    "MonteCarlo", "Q is the mean return over every visit", topic="update", probe=q_tables, weight=5
+    "MonteCarlo",
+    "Q is the mean return over every visit",
+    topic="update",
+    probe=q_tables,
+    weight=5,
+    view=table_update,
+    shrink=shorter_episodes,
 )
 def visits(draw: RLDraw) -> Iterator[Args]:
     for text in [
@@ -88,6 +95,8 @@ def visits(draw: RLDraw) -> Iterator[Args]:
     topic="cut-off",
     probe=q_tables,
     hint="finished episodes are right, but one that was cut off still leaves its mark.",
+    view=table_update,
+    shrink=shorter_episodes,
 )
 def cut_off_visits(draw: RLDraw) -> Iterator[Args]:
     for text in [
@@ -103,7 +112,15 @@ def cut_off_visits(draw: RLDraw) -> Iterator[Args]:
 add_policy_checks(part, "MonteCarlo", averaging_setup)
 
 
-@part.trace("Sarsa", "Q += α (r + γ Q(s′, a′) − Q)", topic="update", probe=q_tables, weight=3)
+@part.trace(
+    "Sarsa",
+    "Q += α (r + γ Q(s′, a′) − Q)",
+    topic="update",
+    probe=q_tables,
+    weight=3,
+    view=table_update,
+    shrink=shorter_episodes,
+)
 def sarsa_steps(draw: RLDraw) -> Iterator[Args]:
     for text in [
         "0a+!",
@@ -142,6 +159,8 @@ def last_update_dropped(setup: Setup, episodes: Script) -> Labelled:
     truth=last_update_dropped,
     hint="finished episodes are right, but a step or action left over from one that was cut off "
     "is used in the next.",
+    view=table_update,
+    shrink=shorter_episodes,
 )
 def sarsa_cut_offs(draw: RLDraw) -> Iterator[Args]:
     # A step that is left waiting would take its a′ from the next episode, which has another value.
@@ -158,6 +177,7 @@ def sarsa_cut_offs(draw: RLDraw) -> Iterator[Args]:
     probe=greedy_play,
     hint="the update is right when the agent explores, but a′ is not the greedy action when it "
     "does not.",
+    shrink=["rewards"],
 )
 def greedy_plays(draw: RLDraw) -> Iterator[Args]:
     # A reward does not depend on the action, so sorted rows do not depend on how ties fall.
@@ -185,7 +205,13 @@ add_policy_checks(part, "Sarsa", tabular_setup, chooses=True)
 
 
 @part.trace(
-    "QLearning", "Q += α (r + γ max Q(s′, ·) − Q)", topic="update", probe=q_tables, weight=6
+    "QLearning",
+    "Q += α (r + γ max Q(s′, ·) − Q)",
+    topic="update",
+    probe=q_tables,
+    weight=6,
+    view=table_update,
+    shrink=shorter_episodes,
 )
 def q_steps(draw: RLDraw) -> Iterator[Args]:
     for text in BOOTSTRAPS:

@@ -11,9 +11,11 @@ from rlgrade.rl.agents import Feedback, Setup, parameter_steps
 from rlgrade.rl.cases.draw import ACTIONS, DISCOUNTS, LONG, RLDraw, named
 from rlgrade.rl.cases.networks import double_precision, draw_layers
 from rlgrade.rl.cases.scripts import delicate_script, long_script, scripted
+from rlgrade.rl.views import model_update, shorter_episodes
 from rlgrade.spec.answers import spell
 
 from ..probes.reinforce import acting_and_learning, choices, loss_and_gradient, policy, read_pi
+from ..views import loss_gradient
 from .defaults import DEFAULTS
 
 part = Part("reinforce", draw=RLDraw, key_context=double_precision, **DEFAULTS)
@@ -21,6 +23,7 @@ part = Part("reinforce", draw=RLDraw, key_context=double_precision, **DEFAULTS)
 
 def add_loss(name: str, formula: str, is_weighted: bool) -> None:
     """Check a loss and its gradient, on ordinary logits and on huge ones."""
+    per_step = ["logits", "actions", "weights"] if is_weighted else ["logits", "actions"]
 
     def case(
         draw: RLDraw, logits: np.ndarray, actions: list[int] | None = None, sign: int = 0
@@ -41,7 +44,14 @@ def add_loss(name: str, formula: str, is_weighted: bool) -> None:
         found = loss_and_gradient(getattr(ref.reinforce, name), logits, actions, **extra)
         return plain(found["loss"]), plain(found["gradient"])
 
-    @part.value(name, f"returns {formula}, with its gradient", probe=loss_and_gradient, weight=2)
+    @part.value(
+        name,
+        f"returns {formula}, with its gradient",
+        probe=loss_and_gradient,
+        weight=2,
+        view=loss_gradient,
+        shrink=per_step,
+    )
     def ordinary_logits(draw: RLDraw) -> Iterator[Args]:
         for shape in [(1, 2), (1, 3), (2, 1), (2, 2), (3, 2), (3, 3), (2, 4), (5, 3)]:
             yield case(draw, draw.theta(*shape))
@@ -65,6 +75,8 @@ def add_loss(name: str, formula: str, is_weighted: bool) -> None:
         weight=0.5,
         hint="ordinary logits are right, so a tiny chance is rounded, clipped or padded before its "
         "log is taken.",
+        view=loss_gradient,
+        shrink=per_step,
     )
     def huge_logits(draw: RLDraw) -> Iterator[Args]:
         # Whole logits are exact in float32. One row makes the loss, and its tolerance, large.
@@ -170,6 +182,8 @@ def large_step(draw: RLDraw, text: str) -> Args:
     topic="update",
     probe=parameter_steps,
     weight=3.5,
+    view=model_update,
+    shrink=shorter_episodes,
 )
 def updates(draw: RLDraw) -> Iterator[Args]:
     for discount in DISCOUNTS:
@@ -208,6 +222,8 @@ def updates(draw: RLDraw) -> Iterator[Args]:
     topic="cut-off",
     probe=parameter_steps,
     hint="finished episodes are right, but one that was cut off still leaves its mark.",
+    view=model_update,
+    shrink=shorter_episodes,
 )
 def cut_offs(draw: RLDraw) -> Iterator[Args]:
     for text in ["0a+1 | 1b+!", "0a+! | 0b-1 1a+0 | 0a+1 1b+!"]:
@@ -223,6 +239,7 @@ def cut_offs(draw: RLDraw) -> Iterator[Args]:
     weight=0.5,
     hint="the update and the draws are right by themselves, but not together: look at what "
     "`get_action` and `pi` remember, and at any exploration of their own.",
+    shrink=shorter_episodes,
 )
 def lessons(draw: RLDraw) -> Iterator[Args]:
     yield scripted(draw, learner, "0a+1 1b+0 0c+! | 1a-0 0b-!") | dict(tries=0)

@@ -13,6 +13,7 @@ from rlgrade.rl.cases.draw import ACTIONS, DISCOUNTS, LONG, STATES
 from rlgrade.rl.cases.mdps import MDPDraw, every_episode
 from rlgrade.rl.episodes import beginnings, spell_step
 from rlgrade.rl.mdps import TableMDP, TablePolicy
+from rlgrade.rl.views import rollout_step, without_loops
 
 from ..probes.rollouts import (
     COUNTED_STEPS,
@@ -50,14 +51,14 @@ def fine_rewards(fine: MDPDraw) -> Args:
     return dict(rewards=fine.rewards(6, sign=1), discount=fine.discount())
 
 
-@part.value("utility", "returns Σ γ^t r_t", weight=3)
+@part.value("utility", "returns Σ γ^t r_t", weight=3, shrink=["rewards"])
 def utilities(draw: MDPDraw) -> Iterator[Args]:
     yield from reward_lists(draw)
     yield dict(rewards=[], discount=draw.discount())
     yield draw.delicate(fine_rewards, ref.rollouts.utility)
 
 
-@part.value("returns_to_go", "returns G_t for each t", weight=4)
+@part.value("returns_to_go", "returns G_t for each t", weight=4, shrink=["rewards"])
 def returns(draw: MDPDraw) -> Iterator[Args]:
     yield from reward_lists(draw)
     yield draw.delicate(fine_rewards, ref.rollouts.returns_to_go)
@@ -121,6 +122,7 @@ def transition_cases(draw: MDPDraw) -> Iterator[Args]:
     probe=watched_rollout,
     weight=3,
     traits=UNDISCOUNTED_TRAITS,
+    view=rollout_step,
 )
 def finished_rollouts(draw: MDPDraw) -> Iterator[Args]:
     for length, labels, start, plan in [
@@ -154,6 +156,7 @@ def finished_rollouts(draw: MDPDraw) -> Iterator[Args]:
     weight=2,
     hint="the fault is in how max_steps cuts an episode off.",
     traits=UNDISCOUNTED_TRAITS,
+    view=rollout_step,
 )
 def limited_rollouts(draw: MDPDraw) -> Iterator[Args]:
     for length, max_steps in [(1, 1), (2, 1), (2, 2), (3, 2), (2, 3), (2, 50), (5, 3)]:
@@ -260,6 +263,7 @@ def trajectory(draw: MDPDraw, mdp: TableMDP, steps: int, ends: bool = True) -> A
     judge=close_relatively,
     weight=4,
     traits=UNDISCOUNTED_TRAITS,
+    shrink=without_loops,
 )
 def trajectories(draw: MDPDraw) -> Iterator[Args]:
     yield trajectory(draw, draw.mdp(1, 1), steps=1)

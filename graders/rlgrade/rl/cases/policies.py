@@ -9,6 +9,7 @@ from rlgrade.rl.agents import Setup
 from rlgrade.rl.cases.draw import RLDraw, named
 from rlgrade.rl.cases.scripts import Maker, delicate_script, scripted
 from rlgrade.rl.policies import EXPLORED, GREEDY, choices, greedy_values
+from rlgrade.rl.views import shorter_episodes
 from rlgrade.spec.check import Args
 
 
@@ -21,6 +22,7 @@ def add_policy_checks(part: Part, name: str, make: Maker, **how: bool) -> None:
         topic="pi",
         probe=greedy_values,
         hint="the values are learnt correctly, so the fault is in how `pi` picks the best action.",
+        shrink=shorter_episodes,
     )
     def greedy(draw: RLDraw) -> Iterator[Args]:
         return greedy_cases(draw, getattr(getattr(ref, part.name), name), make, **how)
