@@ -1,4 +1,4 @@
-"""Runs the visible checks under pytest. `pytest -k rollouts` runs some of them."""
+"""Runs the visible checks under pytest. `pytest -k NAME` runs some of them."""
 
 from rlgrade.pytest_checks import test_check, verdict
 
