@@ -53,8 +53,15 @@ def grades_csv(outcomes: list[Outcome], absent: list[Student], points: dict[str,
 
 def changes_csv(outcomes: list[Outcome]) -> bytes:
     rows: list[list[Cell]] = [
-        [student.name, student.id, move.when, move.before, move.after, move.why]
-        + ["; ".join(move.checks)]
+        [
+            student.name,
+            student.id,
+            move.when,
+            move.before,
+            move.after,
+            move.why,
+            "; ".join(move.checks),
+        ]
         for student, outcome in by_student(outcomes, [])
         for move in (outcome.moves if outcome else ())
         if move.concerns(student.label)

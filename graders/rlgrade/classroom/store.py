@@ -141,7 +141,8 @@ def _result(test: Json) -> Result:
 
 def _move(stored: Json) -> Move:
     who = tuple(stored["who"]) if "who" in stored else None
-    return Move(**stored | {"checks": tuple(stored["checks"]), "who": who})
+    checks = tuple(stored["checks"])
+    return Move(stored["when"], stored["before"], stored["after"], stored["why"], checks, who)
 
 
 def _move_json(move: Move) -> Json:
