@@ -2,8 +2,9 @@
 
 import re
 
-from rlgrade.common.locations import PARTS
 from rlgrade.author.catalogue import load_mistakes
+from rlgrade.common.locations import DEFAULT_ASSIGNMENT
+from rlgrade.spec.manifest import read_manifest
 from support import REFERENCE, SAMPLE
 
 MISTAKES = [
@@ -15,9 +16,10 @@ MISTAKES = [
 
 
 def sample_files():
-    for part in PARTS:
+    manifest = read_manifest(DEFAULT_ASSIGNMENT)
+    for part in manifest.parts:
         source = (REFERENCE / f"{part}.py").read_text("utf-8")
-        for mistake in load_mistakes(part):
+        for mistake in load_mistakes(manifest, part):
             if mistake.id in MISTAKES:
                 source = mistake.apply(source)
         yield f"{part}.py", re.sub(r" *# (BEGIN|END) SOLUTION\n", "", source)

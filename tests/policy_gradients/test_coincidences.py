@@ -5,14 +5,16 @@ import textwrap
 import numpy as np
 import pytest
 
+from envs import MarsRoverMDP
+from gradients import discounted_visits, policy_gradient, policy_probs
+from planning import build_model
+from rlgrade.author.cases import make_cases
+from rlgrade.author.recipes import load_recipes
+from rlgrade.judge.compare import array
+from rlgrade.judge.verdict import verdict
+from rlgrade.key.opening import open_key
 from rlgrade.spec.failure import Failure
-from rlgrade.checks import CHECKS, checks_of
-from rlgrade.checks.variance import ROVER_THETA
-from rlgrade.judge.frequencies import frequencies
-from rlgrade.judge.compare import array, verdict
-from rlgrade.key.key import open_key
-from rlgrade.author.cases import Reference, make_cases
-from support import REFERENCE, append, copy_of, edit, graded, losers, output_of, prepend
+from support import REFERENCE, append, copy_of, edit, losers, output_of, prepend
 
 AGENTS = [
     "q_learning.MonteCarlo",
@@ -22,13 +24,9 @@ AGENTS = [
 ]
 
 
-def graded_names(folder, names, command="grade"):
-    return graded(folder, *(word for name in names for word in ("--only", name)), command=command)
-
-
-def assert_visible_cases_fail(folder, names, command="grade"):
+def assert_visible_cases_fail(run, folder, names):
     """Each name loses points by its own fault, and on a case that `check` has too."""
-    results = graded_names(folder, names, command)
+    results = run(folder, *names)
     assert losers(results) == set(names)
     for name in names:
         assert "Smallest failing call" in output_of(results, name), name
@@ -113,11 +111,11 @@ SHORTCUTS = {
 
 
 @pytest.mark.parametrize("group", SHORTCUTS)
-def test_a_shortcut_fails(group, tmp_path):
+def test_a_shortcut_fails(group, bundled, tmp_path):
     folder = copy_of(REFERENCE, tmp_path)
     for name, code in SHORTCUTS[group].items():
         prepend(folder, name, code)
-    assert_visible_cases_fail(folder, list(SHORTCUTS[group]))
+    assert_visible_cases_fail(bundled.grade, folder, list(SHORTCUTS[group]))
 
 
 def with_agents(tmp_path, old, new):
@@ -144,24 +142,22 @@ def with_agents(tmp_path, old, new):
         "action = min(self.actions, key=lambda a: self.q_value(state, a))",
     ],
 )
-def test_an_exploring_step_must_play_what_explore_gives(code, tmp_path):
+def test_an_exploring_step_must_play_what_explore_gives(code, bundled, tmp_path):
     lines = f"action = self.explore(state)\n{textwrap.dedent(code)}\nreturn action"
     new = textwrap.indent(lines, " " * 12).strip()
     # `grade` would charge the three that share a base class only once.
-    results = graded_names(
-        with_agents(tmp_path, "return self.explore(state)", new), AGENTS, "check"
-    )
+    results = bundled.check(with_agents(tmp_path, "return self.explore(state)", new), *AGENTS)
     failed = {test["name"] for test in results["tests"] if test["status"] == "failed"}
     assert sum("get_action explores" in name for name in failed) == len(AGENTS)
 
 
-def test_exploring_one_time_in_n_fails(tmp_path):
+def test_exploring_one_time_in_n_fails(bundled, tmp_path):
     one_in_n = "self.epsilon and self.rng.integers(round(1 / self.epsilon)) == 0"
     folder = with_agents(tmp_path, "self.rng.random() < self.epsilon", one_in_n)
-    assert_visible_cases_fail(folder, AGENTS, "check")
+    assert_visible_cases_fail(bundled.check, folder, AGENTS)
 
 
-def test_the_graders_callbacks_answer_every_call_that_the_contract_allows(tmp_path):
+def test_the_graders_callbacks_answer_every_call_that_the_contract_allows(bundled, tmp_path):
     eager = "self.explore = explore\n        explore(state=0), explore('end'), explore((9, 9))"
     folder = with_agents(tmp_path, "self.explore = explore", eager)
     edit(
@@ -178,7 +174,7 @@ def test_the_graders_callbacks_answer_every_call_that_the_contract_allows(tmp_pa
     prepend(folder, "rollouts.trajectory_probability", "policy(episode[-1].next_state)")
     prepend(folder, "planning.build_model", "mdp.outcomes(mdp.start, mdp.actions[0]).clear()")
     names = [*AGENTS, "rollouts.trajectory_probability", "planning.build_model"]
-    assert not losers(graded_names(folder, names))
+    assert not losers(bundled.grade(folder, *names))
 
 
 def wrap(folder, name, answer):
@@ -192,7 +188,7 @@ def wrap(folder, name, answer):
     append(folder, f"{part}.py", code)
 
 
-def test_rounding_to_three_decimals_fails(tmp_path):
+def test_rounding_to_three_decimals_fails(bundled, tmp_path):
     folder = copy_of(REFERENCE, tmp_path)
     answers = {
         "planning.evaluate_policy": "x[0].round(3), x[1]",
@@ -204,11 +200,13 @@ def test_rounding_to_three_decimals_fails(tmp_path):
     }
     for name, answer in answers.items():
         wrap(folder, name, answer)
-    assert_visible_cases_fail(folder, list(answers))
+    assert_visible_cases_fail(bundled.grade, folder, list(answers))
 
 
 @pytest.mark.parametrize(("last_change", "passes"), [(1e-5, True), (2e-5, False)])
-def test_sweeps_must_go_on_until_they_are_within_the_tolerance(last_change, passes, tmp_path):
+def test_sweeps_must_go_on_until_they_are_within_the_tolerance(
+    last_change, passes, bundled, tmp_path
+):
     folder = copy_of(REFERENCE, tmp_path)
     sweeps = f"""V, previous = R_pi, np.inf
     while np.abs(V - previous).max() >= {last_change}:
@@ -217,7 +215,7 @@ def test_sweeps_must_go_on_until_they_are_within_the_tolerance(last_change, pass
     edit(folder, "planning.py", solved, sweeps)
     edit(folder, "planning.py", "settled = 1e-8", f"settled = {last_change}")
     names = {"planning.evaluate_policy", "planning.value_iteration"}
-    assert losers(graded_names(folder, names)) == (set() if passes else names)
+    assert losers(bundled.grade(folder, *names)) == (set() if passes else names)
 
 
 # Each error, and whether it is past the tolerance.
@@ -229,7 +227,10 @@ ERRORS = {
 }
 # These answer in steps or in indices, where any error is a large one.
 WHOLE = ("rollouts.rollout", "estimators.sample_episode", "planning.value_iteration[policy]")
-NUMERIC = [c for c in CHECKS if not (c.judge is frequencies or c.gated or c.id.startswith(WHOLE))]
+
+
+def is_numeric(check):
+    return not (check.kind == "random" or check.gated or check.id.startswith(WHOLE))
 
 
 def fails(check, case, error):
@@ -242,9 +243,11 @@ def fails(check, case, error):
 
 
 @pytest.mark.parametrize("seed", ["", "one seed", "another"])
-def test_every_numeric_check_draws_the_line_at_the_tolerance(seed):
-    for check in NUMERIC:
-        cases = make_cases(check, seed)
+def test_every_numeric_check_draws_the_line_at_the_tolerance(seed, bundled):
+    manifest = bundled.assignment.manifest
+    recipes = [recipe for part in manifest.parts for recipe in load_recipes(manifest, part)]
+    for recipe in (recipe for recipe in recipes if is_numeric(recipe.check)):
+        check, cases = recipe.check, make_cases(recipe, manifest, seed)
         for label, (error, is_wrong) in ERRORS.items():
             assert any(fails(check, case, error) for case in cases) == is_wrong, (check.id, label)
 
@@ -260,36 +263,36 @@ ROVER_TELLS = {
 
 
 @pytest.mark.parametrize("tell", ROVER_TELLS)
-def test_an_estimator_that_recognises_the_rover_is_biased(tell, tmp_path):
+def test_an_estimator_that_recognises_the_rover_is_biased(tell, bundled, tmp_path):
     folder = copy_of(REFERENCE, tmp_path)
     code = f"""
         if theta.shape == (5, 2) and {ROVER_TELLS[tell]}:
             return np.outer([-0.351496, -0.255451, 0.823129, 1.399920, 1.459707], [-1, 1])
     """
     prepend(folder, "estimators.custom_gradient", code)
-    results = graded(folder, "--only", "estimators.custom_gradient")
+    results = bundled.grade(folder, "estimators.custom_gradient")
     assert results["score"] == 0 and not results["leaderboard"]
 
 
-def test_no_unbiased_estimator_has_a_figure_that_is_too_good():
+def test_no_unbiased_estimator_has_a_figure_that_is_too_good(bundled):
     """Find Cramér and Rao's bound, taking each pair's chance of slipping to be unknown."""
-    ref, slip = Reference(), 0.2
-    rover, moved, stuck = (ref.build_model(ref.MarsRoverMDP(slip_prob=p)) for p in (slip, 0, 1))
+    _, check = bundled.assignment.checks_of("estimators.custom_gradient")
+    (case,) = open_key(bundled.assignment).cases(check)
+    theta, slip = case.args["theta"], 0.2
+    rover, moved, stuck = (build_model(MarsRoverMDP(slip_prob=p)) for p in (slip, 0, 1))
 
     def gradient(slips):
         P = moved.P + slips[:, :, None] * (stuck.P - moved.P)
         R = moved.R + slips * (stuck.R - moved.R)
-        return ref.policy_gradient(ROVER_THETA, rover._replace(P=P, R=R))
+        return policy_gradient(theta, rover._replace(P=P, R=R))
 
-    pi = ref.policy_probs(ROVER_THETA)
-    tries = ref.discounted_visits(rover._replace(discount=1.0), pi)[:, None] * pi
+    pi = policy_probs(theta)
+    tries = discounted_visits(rover._replace(discount=1.0), pi)[:, None] * pi
     least_variance = 0.0
     for pair in np.ndindex(pi.shape):
         nudge = np.zeros(pi.shape)
         nudge[pair] = 1e-5
         slope = (gradient(slip + nudge) - gradient(slip - nudge)) / 2e-5
         least_variance += np.sum(slope**2) * slip * (1 - slip) / tries[pair]
-    _, check = checks_of("estimators.custom_gradient")
-    (case,) = open_key().cases(check)
     least_ratio = least_variance / case.truth.pool.mean()
     assert least_ratio / 2 < check.too_good < least_ratio

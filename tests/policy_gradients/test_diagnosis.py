@@ -1,18 +1,18 @@
 """A failure teaches: its call can be pasted, and its cause is true."""
 
+import pickle
 import subprocess
 import sys
 
 import pytest
 
-from rlgrade.checks import CHECKS
-from rlgrade.key.key import open_key
-from rlgrade.result.pasteable import call_source
-from support import REFERENCE, append, copy_of, edit, graded, output_of, prepend
+from rlgrade.key.opening import open_key
+from rlgrade.result.pasteable import call_script
+from support import REFERENCE, append, copy_of, edit, output_of, prepend
 
 
-def cause(folder, name):
-    output = output_of(graded(folder, "--only", name, command="check"), name)
+def cause(grader, folder, name):
+    output = output_of(grader.check(folder, name), name)
     return next((line for line in output.splitlines() if line.startswith("Likely cause:")), "")
 
 
@@ -29,12 +29,24 @@ def cause(folder, name):
         ("gradients.discounted_visits", "return -RIGHT(model, pi)", "has the wrong sign"),
         ("gradients.policy_gradient", "return 1.02 * RIGHT(theta, model)", "1.02 times"),
         ("gradients.grad_log_pi", "return RIGHT(theta, state, action).T", "shape"),
-        ("gradients.policy_probs", "return RIGHT(theta)[:, ::-1]", "actions in reverse order"),
+        ("gradients.policy_probs", "return RIGHT(theta)[:, ::-1]", "columns in reverse order"),
         ("rollouts.returns_to_go", "return np.append(0, RIGHT(rewards, discount)[:-1])", "late"),
         (
             "gradients.objective",
             "return RIGHT(theta, model._replace(discount=model.discount**2))",
             "γ were γ²",
+        ),
+        ("rollouts.utility", "return RIGHT(rewards, discount) * len(rewards)", "number of steps"),
+        # Places.
+        (
+            "rollouts.rollout",
+            "return [s._replace(state=9) for s in RIGHT(mdp, agent, rng, max_steps)]",
+            "`Step` gets the wrong `state`",
+        ),
+        (
+            "rollouts.sample_transition",
+            "return RIGHT(mdp, state, action, rng)._replace(action=9)",
+            "`Step` gets the wrong `action`",
         ),
         # Traits.
         (
@@ -58,7 +70,7 @@ def cause(folder, name):
         ("reinforce.imitation_loss", "return np.exp(logits)", "`.item()`"),
     ],
 )
-def test_the_cause_is_true(name, code, words, tmp_path):
+def test_the_cause_is_true(name, code, words, bundled, tmp_path):
     folder = copy_of(REFERENCE, tmp_path)
     part, _, function = name.partition(".")
     source = (folder / f"{part}.py").read_text("utf-8")
@@ -68,10 +80,10 @@ def test_the_cause_is_true(name, code, words, tmp_path):
         f"{part}.py",
         f"SEEN, _copy = {{}}, {{}}\nexec({source!r}, _copy)\nRIGHT = _copy[{function!r}]",
     )
-    assert words in cause(folder, name)
+    assert words in cause(bundled, folder, name)
 
 
-def test_no_cause_is_given_without_evidence(tmp_path):
+def test_no_cause_is_given_without_evidence(bundled, tmp_path):
     folder = copy_of(REFERENCE, tmp_path)
     edit(
         folder,
@@ -79,24 +91,33 @@ def test_no_cause_is_given_without_evidence(tmp_path):
         "float(np.sum(weights * points)",
         "np.sin(99 * points[0]) + (np.sum(weights * points)",
     )
-    assert cause(folder, "mean_estimation.true_mean") == ""
+    assert cause(bundled, folder, "mean_estimation.true_mean") == ""
 
 
-def test_every_checks_calls_can_be_pasted_and_give_the_keys_answer(tmp_path):
-    key = open_key()
-    script = ["from rlgrade.judge.compare import compare", "from rlgrade.spec.answers import plain"]
-    for check in CHECKS:
+# A random check's call makes one draw, which is the first of the key's.
+COMPARISON = """
+from rlgrade import Events, Labelled, agree, plain
+
+def same(got, expected):
+    if "draws" in expected:
+        return agree(plain(got.names if isinstance(got, Events) else [got]), expected["draws"][0])
+    return agree(plain(got if isinstance(got, Labelled) else {"": got}), expected)
+"""
+
+
+def test_every_checks_calls_can_be_pasted_and_give_the_keys_answer(bundled, tmp_path):
+    key = open_key(bundled.assignment)
+    script, answers = [], {}
+    for check in bundled.assignment.outline.checks:
         cases = key.cases(check)
         for number in {0, len(cases) // 2, len(cases) - 1}:
-            source = call_source(check, cases[number], number)
-            head, call, rest = source.rpartition(
-                f"\n{check.probe.__name__ if check.probe else check.name.split('.')[1]}(\n"
-            )
-            script += [head, f"got = {call.strip()}{rest}"]
-            script += [
-                f"compare(plain(got if {bool(check.probe)} else {{'': got}}), "
-                f"{cases[number].answer!r})"
-            ]
+            imports, _, call = call_script(check, cases[number], number)
+            answers[check.id, number] = cases[number].answer
+            script += [*imports, "got = " + "\n".join(call)]
+            script += [f"assert same(got, ANSWERS[{check.id!r}, {number}]), {check.id!r}"]
+    script.insert(
+        0, f"{COMPARISON}\nimport pickle\nANSWERS = pickle.loads({pickle.dumps(answers)})"
+    )
     folder = copy_of(REFERENCE, tmp_path)
     done = subprocess.run(
         [sys.executable, "-"],

@@ -10,9 +10,9 @@ from xml.etree import ElementTree
 
 import pytest
 
-from rlgrade.common.locations import PACKAGE, REFERENCE
+from support import REFERENCE, ROOT
 
-SOLUTIONS = Path(__file__).parent / "solutions"
+SOLUTIONS = ROOT / "tests" / "solutions"
 SIGMAS = 4  # A sampled figure strays this many standard errors once in 16,000 seeds.
 GRADIENT = [-0.351496, -0.255451, 0.823129, 1.399920, 1.459707]
 TABULATED = ["whole return", "reward to go", "baseline", "unweighted"]
@@ -211,26 +211,20 @@ def test_wrong_call_exits_with_two(experiment, arguments, message):
     assert message in experiment(*arguments, exit_code=2)
 
 
-def test_handout_runs_the_current_folder_without_staff_code(experiment, submission, tmp_path):
-    package = shutil.copytree(PACKAGE, tmp_path / "rlgrade", ignore=shutil.ignore_patterns("staff"))
-    (package / "reference").mkdir()
-    shutil.copy(REFERENCE / "core.py", package / "reference")
-    folder = submission(mean_estimation=stub("offset_estimate"))
-    shutil.copy(folder / "mean_estimation.py", tmp_path)
-    shutil.rmtree(folder)
-    output = experiment("mean-estimators", exit_code=1)
-    assert list(tables(output)[0]) == ["one draw", "two draws", "added noise"]
-    assert "`mean_estimation.offset_estimate` is not started" in output
+def test_help_lists_the_experiments_and_every_option(experiment):
+    output = experiment("--help")
+    for word in "mean-estimators --submission --out --format --step-reward --episodes".split():
+        assert word in output
 
 
 def test_trusted_process_loads_neither_torch_nor_solutions(tmp_path):
     program = (
         "import sys\n"
-        "from rlgrade.experiments.command import experiment\n"
-        "experiment(['gradient-check'], standalone_mode=False)\n"
+        "from rlgrade.cli import rlgrade\n"
+        "rlgrade(['experiment', 'gradient-check'], standalone_mode=False)\n"
         "print(*sys.modules)"
     )
     output = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path)
     loaded = set(output.decode().splitlines()[-1].split())
     assert "matplotlib" in loaded
-    assert not loaded & {"torch", "envs", "gradients", "planning"}
+    assert not loaded & {"torch", "envs", "gradients", "planning", "rlgrade.assignment.checks"}
