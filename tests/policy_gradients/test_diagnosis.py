@@ -96,6 +96,7 @@ def test_no_cause_is_given_without_evidence(bundled, tmp_path):
 
 # A random check's call makes one draw, which is the first of the key's.
 COMPARISON = """
+import pickle
 from rlgrade import Events, Labelled, agree, plain
 
 def same(got, expected):
@@ -115,9 +116,7 @@ def test_every_checks_calls_can_be_pasted_and_give_the_keys_answer(bundled, tmp_
             answers[check.id, number] = cases[number].answer
             script += [*imports, "got = " + "\n".join(call)]
             script += [f"assert same(got, ANSWERS[{check.id!r}, {number}]), {check.id!r}"]
-    script.insert(
-        0, f"{COMPARISON}\nimport pickle\nANSWERS = pickle.loads({pickle.dumps(answers)})"
-    )
+    script[:0] = [COMPARISON, f"ANSWERS = pickle.loads({pickle.dumps(answers)})"]
     folder = copy_of(REFERENCE, tmp_path)
     done = subprocess.run(
         [sys.executable, "-"],

@@ -56,6 +56,7 @@ MAX_STEP_REWARD = 100  # Far beyond the prizes, and far from overflowing a varia
 @click.pass_obj
 def experiment(
     run_jobs: Callable[[list[Job]], list[Any]],
+    /,
     name: str,
     out: Path,
     suffix: str,

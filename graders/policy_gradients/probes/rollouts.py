@@ -8,9 +8,10 @@ import numpy as np
 
 from core import Action, Outcome, State
 from rlgrade import Breach, Events, Label, Labelled
-from rlgrade.rl.episodes import beginnings, read_episode, spell_episode, spell_step
+from rlgrade.rl.episodes import beginnings, read_episode, read_step, spell_episode
 from rlgrade.rl.mdps import TableMDP
 from rlgrade.rl.spy import Spy
+from rlgrade.spec.answers import Call
 
 from .reading import drawn_number
 
@@ -20,14 +21,14 @@ LABELLED_CALLS = 14
 
 def transitions(
     sample_transition: Any, mdp: TableMDP, state: State, action: Action, rng: np.random.Generator
-) -> Iterator[str]:
+) -> Iterator[Call]:
     """Call sample_transition(mdp, state, action, rng) many times, after once on another MDP."""
     other = replace(mdp, table=dict.fromkeys(mdp.table, [Outcome(1.0, 99.0, state)]))
     sample_transition(other, state, action, np.random.default_rng(0))
     del other
     mdp = replace(mdp)  # Most likely at the other's address, for code that caches by `id`.
     while True:
-        yield spell_step(sample_transition(mdp, state, action, rng))
+        yield read_step(sample_transition(mdp, state, action, rng))
 
 
 def watched_rollout(rollout: Any, mdp: TableMDP, plan: list[Action], **limit: int) -> Labelled:

@@ -111,5 +111,5 @@ def _event_of(result: Any, case: Case) -> str:
     near = [event for event in case.truth if agree(result, event.value, case.tolerance)]
     if near:
         return str(near[0])
-    written = str(Event(result))
-    return f"the text {written!r}" if written in case.truth else written
+    written = Event(result)
+    return f"the text {str(written)!r}" if written in case.truth else written

@@ -15,26 +15,21 @@ def read_step(step: Any) -> Call:
     """Write down a Step, so that a diagnosis can name a wrong field."""
     if not (isinstance(step, tuple | list) and len(step) == len(STEP_FIELDS)):
         raise wrong_form("a Step", step)
+    return _remembered(*step) if PLAIN_TYPES.issuperset(map(type, step)) else _written(*step)
+
+
+def _written(*step: Any) -> Call:
     return Call("Step", dict(zip(STEP_FIELDS, map(spell, step), strict=True)))
 
 
-def spell_step(step: Any) -> str:
-    """Write a Step as text."""
-    is_plain = isinstance(step, tuple) and PLAIN_TYPES.issuperset(map(type, step))
-    return _spell_plain(step) if is_plain else repr(read_step(step))
-
-
-@functools.lru_cache(256)
-def _spell_plain(step: tuple[Any, ...]) -> str:
-    """The same few steps come thousands of times."""
-    return repr(read_step(step))
+_remembered = functools.lru_cache(256)(_written)  # The same few steps come thousands of times.
 
 
 def spell_episode(episode: Any) -> list[str]:
     """Write each step of an episode as text."""
     if not isinstance(episode, tuple | list):
         raise wrong_form("a list of Steps", episode)
-    return [spell_step(step) for step in episode]
+    return [repr(read_step(step)) for step in episode]
 
 
 def read_episode(episode: Any) -> Labelled:

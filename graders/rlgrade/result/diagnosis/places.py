@@ -1,7 +1,10 @@
 """Narrowing a failure down to the part of an answer, a call or a distribution that is off."""
 
+from typing import Any
+
 from rlgrade.common.text import listing
 from rlgrade.judge.compare import agree
+from rlgrade.judge.frequencies import Event
 from rlgrade.result.diagnosis.relations import Outcomes
 from rlgrade.spec.answers import Call, subject_of
 from rlgrade.spec.failure import Failure
@@ -15,23 +18,32 @@ def place(outcomes: Outcomes) -> str:
     if all(failure.kind == "chance" for failure in failures):
         return _frequency(failures[-1])
     if all(failure.kind == "value" for failure in failures):
-        return _call(failures[0]) or _subjects(outcomes)
+        first = failures[0]
+        right, got = first.expected[first.label], first.got.get(first.label)
+        return _call(right, got) or _subjects(outcomes)
     return ""
 
 
 def _frequency(failure: Failure) -> str:
     chance, share = failure.expected.get(failure.label, 0), failure.got.get(failure.label, 0)
     if not chance:
-        return f"“{failure.label[:80]}” happens, though its chance is 0."
+        return _certain_call(failure) or f"“{failure.label[:80]}” happens, though its chance is 0."
     if all(share == 1 for share in failure.got.values()):
         return "every draw gives the same result, so no fresh number from `rng` decides it."
     verb = "never comes" if not share else f"comes too {'often' if share > chance else 'seldom'}"
     return f"the results are all possible, but their chances are off: “{failure.label}” {verb}."
 
 
-def _call(failure: Failure) -> str:
+def _certain_call(failure: Failure) -> str:
+    """Compare an impossible result with the only possible one, if those are calls."""
+    if len(failure.expected) > 1 or not isinstance(failure.label, Event):
+        return ""
+    [certain] = failure.expected
+    return _call(certain.value, failure.label.value)
+
+
+def _call(right: Any, got: Any) -> str:
     """Compare two calls that a probe has written down."""
-    right, got = failure.expected[failure.label], failure.got.get(failure.label)
     if not isinstance(right, Call):
         return ""
     if not isinstance(got, Call):
