@@ -111,15 +111,16 @@ def test_pytest_timeout_stops_one_test_and_the_rest_go_on(folder):
 @pytest.fixture
 def forged(tmp_path):
     """A submission with an assignment in it, which leaves a file if its checks are ever run."""
-    folder = tiny.own_assignment(tmp_path)
+    folder = tiny.own_assignment(tmp_path / "sent")
     append(folder, "checks/sums.py", f"open({str(tmp_path / 'ran')!r}, 'w').close()")
     return folder
 
 
-@pytest.mark.parametrize("command", ["grade", "diff", "grade-class --out out"])
+@pytest.mark.parametrize("command", ["grade", "diff", "grade-class"])
 @pytest.mark.parametrize("path", [".", ".."])
 def test_an_assignment_inside_what_is_graded_is_never_used(command, path, forged, tmp_path):
-    done = rlgrade(*command.split(), path, cwd=forged)
+    options = ["--out", tmp_path / "out"] if command == "grade-class" else []
+    done = rlgrade(command, path, *options, cwd=forged)
     assert done.returncode == 2 and "a student may have written it" in done.stderr
     assert not (tmp_path / "ran").exists()
 
