@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from builds import build, contents, inside, python_for, run
+from builds import contents, inside, python_for, run
 from environments import installed
 from rlgrade.build.files import read_tree
 from rlgrade.build.readme import course_readme
@@ -37,7 +37,8 @@ EVERY_PART = Settings(read_manifest(DEFAULT_ASSIGNMENT).points)
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
     folder = tmp_path_factory.mktemp("built")
-    build(folder, "")
+    done = rlgrade("build", "--out", folder)
+    assert done.returncode == 0, done.stderr
     return folder
 
 
@@ -65,7 +66,8 @@ def test_no_figure_goes_stale_when_walking_costs_2(tmp_path):
 
     outline.stubs["envs"] = outline.stubs["envs"].replace("Walk: reward −1", "Walk: reward −2")
     readme = template_files(changed, EVERY_PART)["README.md"].decode()
-    assert '"walk, walk, tram" has utility −6,' in readme and "−38/9" not in readme
+    assert '"walk, walk, tram" has utility −6,' in readme
+    assert "V* is −56/9, −38/9, −20/9, −4, −2," in readme
 
 
 def test_the_handout_is_the_template_and_has_no_code_that_makes_the_key(built):
