@@ -13,13 +13,11 @@ from pathlib import Path
 
 import click
 
-from cohort import SOLUTIONS, write_class
+from cohort import MANIFEST, REFERENCE, SAMPLE, SOLUTIONS, TEMPLATE, write_class
 from measure import RLGRADE, Command, Cost, once, tree_megabytes, typical
-from rlgrade.spec.check import part_of
-from rlgrade.checks import NAMES
-from rlgrade.common.locations import REFERENCE, ROOT, TEMPLATE, TORCH_PARTS
+from rlgrade.key.opening import open_assignment
+from rlgrade.spec.check import part_of, parts_of, short
 
-SAMPLE = ROOT / "tests" / "sample"
 IMPORT, START = "import torch", "torch start"
 FLOORS = {IMPORT: "import torch", START: "import torch; torch.optim.SGD([torch.zeros(1)], lr=1)"}
 RUNS = 3
@@ -33,13 +31,14 @@ def rlgrade(*args: str | Path, runs: int = RUNS) -> Cost:
 
 def students(work: Path) -> Iterator[Row]:
     yield "--help", rlgrade("--help"), IMPORT, None
-    names = [name for name in NAMES if part_of(name) not in TORCH_PARTS]
+    every_name = open_assignment(MANIFEST.folder).names
+    names = [name for name in every_name if not MANIFEST.needs[part_of(name)]]
     for label, folder in [("reference", REFERENCE), ("plain", SOLUTIONS / "plain")]:
         once([*RLGRADE, "check", folder])
         slowest = max(names, key=lambda n: once([*RLGRADE, "check", folder, "--only", n]).seconds)
         cost = rlgrade("check", folder, "--only", slowest)
         yield (
-            f"check --only, {label}, slowest NumPy name ({slowest.partition('.')[2]})",
+            f"check --only, {label}, slowest NumPy name ({short(slowest)})",
             cost,
             IMPORT,
             0.35,
@@ -50,7 +49,7 @@ def students(work: Path) -> Iterator[Row]:
         IMPORT,
         0.35,
     )
-    parts = [word for part in dict.fromkeys(map(part_of, names)) for word in ("--only", part)]
+    parts = [word for part in parts_of(names) for word in ("--only", part)]
     yield "check, template's NumPy parts", rlgrade("check", TEMPLATE, *parts), IMPORT, 0.35
     yield "check, whole template", rlgrade("check", TEMPLATE), START, None
     copy = Path(shutil.copytree(REFERENCE, work / "saved"))

@@ -3,10 +3,15 @@
 import random
 from pathlib import Path
 
-from rlgrade.common.locations import PARTS, REFERENCE, ROOT, TEMPLATE
-from rlgrade.spec.catalogue import StaleMistake, load_mistakes
+from rlgrade.author.catalogue import StaleMistake, load_mistakes
+from rlgrade.common.locations import DEFAULT_ASSIGNMENT
+from rlgrade.spec.manifest import read_manifest
 
-SOLUTIONS = ROOT / "tests" / "solutions"
+MANIFEST = read_manifest(DEFAULT_ASSIGNMENT)
+assert MANIFEST.template and MANIFEST.sample
+REFERENCE, SOLUTIONS = MANIFEST.reference, MANIFEST.solutions
+TEMPLATE: Path = MANIFEST.template
+SAMPLE: Path = MANIFEST.sample
 # Each replaces mean_estimation.true_mean, or breaks its file.
 FAULTS = [
     "def true_mean(weights, points):\n    while True: pass",
@@ -24,9 +29,8 @@ FAULTS = [
 
 
 def files_of(folder: Path) -> dict[str, str]:
-    return {
-        path.name: path.read_text("utf-8") for path in folder.glob("*.py") if path.stem != "core"
-    }
+    own = [path for path in folder.glob("*.py") if path.name not in MANIFEST.given]
+    return {path.name: path.read_text("utf-8") for path in own}
 
 
 def mixed(rng: random.Random) -> dict[str, str]:
@@ -35,13 +39,14 @@ def mixed(rng: random.Random) -> dict[str, str]:
     if kind < 0.3:
         return files_of(SOLUTIONS / rng.choice(["plain", "plain", "loops", "vectors"]))
     files = files_of(REFERENCE)
-    for part in rng.sample(list(PARTS), rng.randint(1, 3)):
+    for part in rng.sample(MANIFEST.parts, rng.randint(1, 3)):
+        mistake = rng.choice(load_mistakes(MANIFEST, part))
         try:
-            files[f"{part}.py"] = rng.choice(load_mistakes(part)).apply(files[f"{part}.py"])
+            files[f"{part}.py"] = mistake.apply(files[f"{part}.py"])
         except StaleMistake:
             continue
     if kind > 0.9:
-        part = rng.choice(list(PARTS))
+        part = rng.choice(MANIFEST.parts)
         files[f"{part}.py"] = files_of(TEMPLATE)[f"{part}.py"]
     elif kind > 0.84:
         files["mean_estimation.py"] += f"\n\n{rng.choice(FAULTS)}\n"

@@ -2,17 +2,26 @@
 
 import time
 
-from rlgrade.checks import CHECKS
-from rlgrade.key.key import open_key
-from rlgrade.common.locations import REFERENCE
-from rlgrade.probe.calls import Folder
-from rlgrade.key.cache import secret_seed
+from cohort import MANIFEST
+from rlgrade.author.reference import reference_folder
+from rlgrade.key.opening import open_assignment, open_key
+from rlgrade.key.seed import secret_seed
 
-if __name__ == "__main__":
-    key, folder = open_key(secret_seed("")), Folder(str(REFERENCE), {})
-    cases = {(c, case.blob) for c in CHECKS for case in key.cases(c) + key.cases(c, "hidden")}
+
+def main() -> None:
+    assignment = open_assignment(MANIFEST.folder)
+    key, folder = open_key(assignment, secret_seed("")), reference_folder(MANIFEST)
+    cases = {
+        (check, case.blob)
+        for check in assignment.outline.checks
+        for case in key.cases(check) + key.cases(check, "hidden")
+    }
     for _ in range(2):  # The first round loads torch.
         started = time.process_time()
         for check, blob in cases:
             folder.ask(check.probe, check.name, blob, {})
     print(f"{len(cases):,} cases take {time.process_time() - started:.2f} s")
+
+
+if __name__ == "__main__":
+    main()

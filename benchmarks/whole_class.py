@@ -12,7 +12,7 @@ import psutil
 
 from cohort import write_class
 from measure import RLGRADE, once
-from rlgrade.probe.launch import cores
+from rlgrade.common.parallel import cores
 
 
 def scores(path: Path) -> list[float]:
@@ -44,8 +44,8 @@ def main(size: int, compare: int, config: str | None) -> None:
         lost = size - len(list(out.glob("results/*.json")))
         click.echo(
             f"{size} graded in {time.perf_counter() - started:.0f} s, killed at {len(kept)}: "
-            f"{lost} "
-            f"lost, {again} graded twice. The main process held {own_peak / 2**20:.0f} MB at most."
+            f"{lost} lost, {again} graded twice. "
+            f"The main process held {own_peak / 2**20:.0f} MB at most."
         )
 
         def differs(home: Path) -> bool:

@@ -114,6 +114,9 @@ def test_private_helpers_are_mutated_and_given_ones_are_not(folder):
     support.edit(folder, "reference/dice.py", "face, 0) + 1", "face, 0) + _one() * unit()")
     helpers = "def _one():\n    spare = 5\n    return 1\n\ndef unit():\n    spare = 7\n    return 1"
     support.append(folder, "reference/dice.py", helpers)
+    given_method = "    def describe(self):\n        return 1 + 2\n\n    def add("
+    support.edit(folder, "reference/stats.py", "    def add(", given_method)
+    assert misses(audit(folder, "--only", "RunningMean")) == []
     done = audit(folder, "--only", "tally")
     assert "dice._one: spare = 5 -> spare = 6 survives" in misses(done)
     assert "dice.unit" not in done.stdout

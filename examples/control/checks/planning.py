@@ -19,7 +19,7 @@ def policies(draw):
 
 
 def best_actions(model):
-    V, _ = ref.planning.value_iteration(model)
+    V, _ = ref.planning.policy_iteration(model)
     gaps = V[:, None] - model.R - model.discount * model.P @ V
     return [np.flatnonzero(row < CLEAR_GAP).tolist() for row in gaps]
 

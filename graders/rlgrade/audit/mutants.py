@@ -36,7 +36,7 @@ DROPPED = (ast.Assign, ast.AnnAssign, ast.AugAssign, ast.Expr, ast.Return, ast.B
 
 
 def mutants(assignment: Assignment, part: str) -> Iterator[Variant]:
-    """Make every mutant of one part, but none of a helper that students get as it is written.
+    """Make every mutant of one part, but none of a helper or a method that students are given.
 
     An id is such as "sums.total: result = 0.0 -> result = 1.0".
     """
@@ -48,7 +48,10 @@ def mutants(assignment: Assignment, part: str) -> Iterator[Variant]:
         if not isinstance(top, ast.FunctionDef | ast.ClassDef) or top.name in given:
             continue
         names = _names_that_test(assignment, part, top.name)
-        for change in _mutate(top) if names else []:
+        given_methods = [
+            node for node in top.body if f"{top.name}.{getattr(node, 'name', '')}" in given
+        ]
+        for change in _mutate(top, given_methods) if names else []:
             id = f"{part}.{top.name}: {change}"
             seen[id] += 1
             if seen[id] > 1:
@@ -65,9 +68,12 @@ def _names_that_test(assignment: Assignment, part: str, definition: str) -> tupl
     return tuple(name for name in own if (part, definition) in uses.reached(name))
 
 
-def _mutate(top: ast.AST) -> Iterator[str]:
+def _mutate(top: ast.AST, spared: list[ast.stmt]) -> Iterator[str]:
     """Make each change in place, yield it in words, and undo it."""
+    untouched = {node for method in spared for node in ast.walk(method)}
     for holder, key, statement in list(_places(top, top)):
+        if statement in untouched:
+            continue
         old = holder[key]
         before = _headline(statement, old)
         for new in _changes(old):
