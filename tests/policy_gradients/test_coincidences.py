@@ -234,9 +234,13 @@ def is_numeric(check):
 
 
 def fails(check, case, error):
-    """Judge the reference's answer, with the error made in all its numbers."""
+    """Judge the reference's answer, with the error made in all but its indices and counts."""
+
+    def is_real(value):
+        return array(value) is not None and np.asarray(value).dtype == float
+
     answer = {
-        label: value if array(value) is None else error(array(value)).tolist()
+        label: error(array(value)).tolist() if is_real(value) else value
         for label, value in case.answer.items()
     }
     return isinstance(verdict(check, case, lambda: answer), Failure)

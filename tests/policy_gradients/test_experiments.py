@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+import tiny
 from support import REFERENCE, ROOT
 
 SOLUTIONS = ROOT / "tests" / "solutions"
@@ -228,3 +229,13 @@ def test_trusted_process_loads_neither_torch_nor_solutions(tmp_path):
     loaded = set(output.decode().splitlines()[-1].split())
     assert "matplotlib" in loaded
     assert not loaded & {"torch", "envs", "gradients", "planning", "rlgrade.assignment.checks"}
+
+
+def test_the_manuals_own_experiment_runs_on_another_assignment(experiment, tmp_path):
+    folder = tiny.own_assignment(tmp_path)
+    assert "has no experiments" in experiment("--assignment", folder, exit_code=2)
+    page = (ROOT / "docs" / "experiments.md").read_text("utf-8")
+    (source,) = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    (folder / "experiments").mkdir()
+    (folder / "experiments" / "command.py").write_text(source, "utf-8")
+    assert float(experiment("--assignment", folder, "--count", 5)) == 10

@@ -103,9 +103,9 @@ def variance_error(samples):
 
 
 @functools.cache
-def rover_estimates(step_reward):
+def rover_estimates():
     """Run four estimators, with b = V^π, on the same rover episodes."""
-    rover = MarsRoverMDP(step_reward=step_reward)
+    rover = MarsRoverMDP()
     V, _ = evaluate_policy(build_model(rover), policy_probs(THETA))
     rng = np.random.default_rng(0)
     episodes = [estimators.sample_episode(rover, THETA, rng) for _ in range(NUM_SAMPLES)]
@@ -155,11 +155,9 @@ def test_rover_gradient_is_the_assignments():
     assert_close(gradient, np.column_stack([-right, right]), SIX_DECIMALS)
 
 
-@pytest.mark.parametrize(
-    ("step_reward", "figures"), [(-1.0, [229, 49.0, 34.3, 110]), (-0.2, [21.8, 22.1, 14.2, 43.4])]
-)
-def test_rover_variances_are_the_assignments(step_reward, figures):
-    for samples, figure in zip(rover_estimates(step_reward), figures, strict=True):
+def test_rover_variances_are_the_assignments():
+    """test_experiments.py has those at the smaller step reward."""
+    for samples, figure in zip(rover_estimates(), [229, 49.0, 34.3, 110], strict=True):
         _, variance = bias_and_variance(samples, 0.0)
         # The figure comes from a sample of this size too, so the two errors add.
         assert_close(variance, figure, SIGMAS * math.sqrt(2) * variance_error(samples))
@@ -175,7 +173,7 @@ def test_only_the_unweighted_estimator_is_biased():
     assert_close(np.linalg.norm(unweighted_mean - gradient), 3.069547, SIX_DECIMALS)
 
     means = [gradient, gradient, gradient, unweighted_mean]
-    for samples, mean in zip(rover_estimates(-1.0), means, strict=True):
+    for samples, mean in zip(rover_estimates(), means, strict=True):
         errors = samples.std(axis=0) / math.sqrt(NUM_SAMPLES)
         assert_close((samples.mean(axis=0) - mean) / errors, 0, SIGMAS)
 

@@ -59,10 +59,14 @@ def test_the_catalogue_covers_every_name(bundled):
 
 
 LOOKUP = """
-import os, pickle, sys, zlib
+import io, os, pickle, sys, zlib
+
+class Reader(pickle.Unpickler):
+    def find_class(self, module, name):  # A submission may not import rlgrade.
+        return getattr(sys.modules[module], name)
 
 with open(os.path.join(os.path.dirname(__file__), "answers.pkl"), "rb") as stream:
-    ANSWERS = pickle.loads(zlib.decompress(stream.read()))
+    ANSWERS = Reader(io.BytesIO(zlib.decompress(stream.read()))).load()
 
 # It takes over the probe, so that it can look up every kind of case, random ones too.
 def look_up(probe, target, blob, changes):
