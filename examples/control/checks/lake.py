@@ -1,4 +1,3 @@
-import itertools
 import math
 
 import numpy as np
@@ -13,16 +12,22 @@ part = Part("lake")
 SETTINGS = dict(episodes=600, epsilon=0.7, discount=0.8, learning_rate=0.03)
 
 
+def touches(one, other):
+    return math.dist(one, other) < 2
+
+
 def lake(draw, shape, goal, holes):
     """Draw a map on which no hole touches another or the goal, so every tile has a way there."""
-    while True:
-        places = draw.shuffled(np.ndindex(shape))[:holes]
-        if all(math.dist(*pair) >= 2 for pair in itertools.combinations([goal, *places], 2)):
-            break
-    tiles = np.full(shape, "S")  # An episode may start on any of these.
+    tiles = np.full(shape, "S")
+    for place in np.ndindex(shape):
+        if touches(place, goal):  # No episode starts here, so a learner has to follow its steps.
+            tiles[place] = "F"
     tiles[goal] = "G"
-    for place in places:
-        tiles[place] = "H"
+    taken = [goal]
+    for place in draw.shuffled(np.ndindex(shape)):
+        if len(taken) <= holes and not any(touches(place, other) for other in taken):
+            tiles[place] = "H"
+            taken.append(place)
     return ["".join(row) for row in tiles]
 
 

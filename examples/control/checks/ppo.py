@@ -27,4 +27,5 @@ def batches(draw):
             yield batch(draw, [ratio], [1], clip)
             yield batch(draw, [ratio], [-1], clip)
         yield batch(draw, [0.3, 0.3, 1.05, 2.5, 2.5, 0.95], [1, -1, 0, 1, -1, 1], clip)
-    yield batch(draw, [0.9, 1.1], [1, -1], clip=0.2, lowest=-120)
+    yield batch(draw, [0.9, 1.1], [1, -1], clip=0.2)
+    yield batch(draw, [0.9, 1.1, 1.5], [1, -1, 1], clip=0.2, lowest=-120)

@@ -39,7 +39,7 @@ def from_tables(draw, script, sign=0, **settings):
     setup, [steps] = case["setup"], case["episodes"]
     first = np.array([draw.distinct(len(setup.actions), sign) for _ in setup.states])
     second = first.max() + first.min() - first + draw.values(*first.shape, size=0.5)
-    return dict(setup=setup, tables=dict(first=first, second=second)), steps
+    return dict(setup=setup, tables=dict(first=first, second=second.round(4))), steps
 
 
 @part.value(

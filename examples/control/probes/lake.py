@@ -84,5 +84,6 @@ def reaches_the_mark(case, ask):
         raise Failure(
             "breach",
             f"The policy {policy} earns {share:.1%} of the best return, and needs {MARK:.0%}.",
-            cause="the agent is not fed each step as it happened, or the policy is not greedy.",
+            cause="the agent does not explore, `state` does not follow each step, or the policy"
+            " is not the greedy one.",
         )
