@@ -2,9 +2,15 @@
 
 import pytest
 
+from make_sample import sample_files
 from rlgrade.common.locations import DEFAULT_ASSIGNMENT
 from rlgrade.key.opening import open_assignment
 from support import REFERENCE, ROOT, SAMPLE, TEMPLATE, copy_of, edit, losers, rlgrade, run_pytest
+
+
+def test_the_sample_is_current():
+    found = {file.name: file.read_text("utf-8") for file in SAMPLE.iterdir() if file.is_file()}
+    assert found == dict(sample_files()), "Run `make template`."
 
 
 def test_the_samples_report_is_the_golden_one():
