@@ -1,5 +1,7 @@
 """Making a diff in this process, and reading what it says."""
 
+import contextlib
+import dataclasses
 import os
 import re
 import subprocess
@@ -9,8 +11,19 @@ import numpy as np
 
 from rlgrade.diff.model import Code, Table
 from rlgrade.diff.survey import survey
+from rlgrade.key.opening import open_assignment
+from rlgrade.result.grader import open_grader
 from rlgrade.spec.mount import mount
+from rlgrade.spec.settings import load_settings
 from rlgrade.submission.reading import Submission, read_submission
+
+
+@contextlib.contextmanager
+def grader_of(folder, **changes):
+    assignment = open_assignment(folder)
+    settings = dataclasses.replace(load_settings(assignment.manifest), **changes)
+    with open_grader(assignment, settings, confined=True) as grader:
+        yield grader
 
 
 def graded_run(grader, submission, *only):

@@ -1,10 +1,8 @@
 """`rlgrade diff`: what it points at, how small the case is, and what each kind of check shows."""
 
-import contextlib
 import pickle
 import re
 import sys
-from dataclasses import replace
 from html.parser import HTMLParser
 
 import numpy as np
@@ -12,17 +10,15 @@ import pytest
 
 import support
 import tiny
-from diffs import blocks, debugged, diff_of, graded_run, inputs, numbers, rows
+from authoring import write
+from diffs import blocks, debugged, diff_of, graded_run, grader_of, inputs, numbers, rows
 from rlgrade.common.errors import AuthorError
 from rlgrade.diff.answers import side_by_side
 from rlgrade.diff.model import Cause, Code, Grids, Listing, Quote, Text
 from rlgrade.diff.shrink import shorter
 from rlgrade.diff.survey import survey
 from rlgrade.diff.terminal import as_text
-from rlgrade.key.opening import open_assignment
-from rlgrade.result.grader import open_grader
 from rlgrade.spec.check import Case, Check
-from rlgrade.spec.settings import load_settings
 from rlgrade.view.pages import render
 from support import append, edit, prepend
 
@@ -132,22 +128,6 @@ def boxes(draw):
 }
 
 
-@contextlib.contextmanager
-def grader_of(folder, **settings):
-    assignment = open_assignment(folder)
-    with open_grader(
-        assignment, replace(load_settings(assignment.manifest), **settings), True
-    ) as g:
-        yield g
-
-
-def write_lists(folder):
-    for name, text in LISTS.items():
-        (folder / name).parent.mkdir(exist_ok=True)
-        (folder / name).write_text(text, "utf-8")
-    return folder
-
-
 @pytest.fixture(scope="module")
 def grader():
     with grader_of(tiny.TINY) as grader:
@@ -156,7 +136,7 @@ def grader():
 
 @pytest.fixture(scope="module")
 def lists_grader(tmp_path_factory):
-    with grader_of(write_lists(tmp_path_factory.mktemp("lists"))) as grader:
+    with grader_of(write(tmp_path_factory.mktemp("lists"), LISTS)) as grader:
         yield grader
 
 
@@ -372,7 +352,7 @@ def test_a_cut_case_keeps_its_labels_facts_and_the_grader_imports_no_checks(list
     ],
 )
 def test_a_slip_in_the_options_names_its_check(tmp_path, old, new, said):
-    edit(write_lists(tmp_path), "checks/lists.py", old, new)
+    edit(write(tmp_path, LISTS), "checks/lists.py", old, new)
     done = support.rlgrade("diff", tmp_path / "reference", "--assignment", tmp_path)
     assert done.returncode == 2
     assert re.search(r"lists\.(factorial|spread)", done.stderr) and said in done.stderr
@@ -406,10 +386,10 @@ def test_a_shrink_function_is_followed_while_the_case_fails(lists_finding):
 
 
 def test_a_shrink_function_that_fails_is_the_authors_error(lists_finding, monkeypatch):
-    lists_finding("factorial", "return 0")
+    lists_finding("factorial", "if n > 4: return 0")
     monkeypatch.setattr(sys.modules["rlgrade.assignment.views"], "halved", lambda n: [n // 2])
     with pytest.raises(AuthorError, match=r"lists.factorial\[value\]: .* must yield dicts"):
-        lists_finding("factorial", "return 0")
+        lists_finding("factorial", "if n > 4: return 0")
 
 
 def test_named_lists_lose_the_same_entries():

@@ -6,7 +6,7 @@ import re
 import numpy as np
 import pytest
 
-from diffs import blocks, debugged, diff_of, graded_run, inputs, numbers, rows
+from diffs import blocks, debugged, diff_of, graded_run, grader_of, inputs, numbers, rows
 from rlgrade.author.catalogue import load_mistakes
 from rlgrade.common.locations import DEFAULT_ASSIGNMENT
 from rlgrade.diff.mismatch import VIEW_FAILED
@@ -14,20 +14,17 @@ from rlgrade.diff.model import Cause, Grids, Listing, Quote, Text
 from rlgrade.diff.reference import ReferenceRunner
 from rlgrade.diff.rerunner import Rerunner
 from rlgrade.diff.shrink import length_of, shorter
-from rlgrade.key.opening import open_assignment
-from rlgrade.result.grader import open_grader
 from rlgrade.result.patching import reference_uses
 from rlgrade.rl.agents import Feedback, Setup
 from rlgrade.spec.check import part_of
-from rlgrade.spec.settings import load_settings
+from rlgrade.spec.manifest import read_manifest
 from rlgrade.submission.reading import Submission
 from support import REFERENCE, SOLUTIONS, copy_of, prepend
 
 
 @pytest.fixture(scope="module")
 def grader():
-    assignment = open_assignment(DEFAULT_ASSIGNMENT)
-    with open_grader(assignment, load_settings(assignment.manifest), confined=True) as grader:
+    with grader_of(DEFAULT_ASSIGNMENT) as grader:
         yield grader
 
 
@@ -61,10 +58,11 @@ def script_of(finding):
     return inputs(finding, Setup=Setup, Feedback=Feedback)
 
 
-def test_each_wrong_name_comes_first_and_no_view_fails(grader):
+@pytest.mark.parametrize("part", read_manifest(DEFAULT_ASSIGNMENT).parts)
+def test_each_wrong_name_comes_first_and_no_view_fails(grader, part):
     names, uses = grader.assignment.names, reference_uses(grader.assignment)
-    for name in names:
-        mistakes = load_mistakes(grader.assignment.manifest, part_of(name))
+    mistakes = load_mistakes(grader.assignment.manifest, part)
+    for name in [name for name in names if part_of(name) == part]:
         mistake = next(each for each in mistakes if each.names == (name,))
         callers = [other for other in names if name in uses.among(other, names)]
         first = diff_of(grader, mistaken(grader, mistake.id), name, *callers[:1]).findings[0]
@@ -165,7 +163,7 @@ def test_a_rollout_parts_at_its_first_wrong_call(grader):
     assert "call 3 to the agent. The reference's step 0 is Step(" in blocks(found, Text)[0].text
 
 
-def test_a_gradient_by_autograd_stands_beside_finite_differences(grader):
+def test_the_gradient_of_a_loss_stands_beside_finite_differences(grader):
     found = first_finding(grader, "reinforce.imitation_loss/wrong-sign")
     ours, theirs, differences = map(numbers, blocks(found, Grids)[0].grids)
     assert ours == pytest.approx(-theirs, abs=1e-5)

@@ -11,7 +11,7 @@ from rlgrade.spec.failure import Failure
 
 SHORT_ENOUGH = 3  # To follow by hand. If a case stays longer, another failing one is tried.
 MAX_STARTS = 3
-MAX_ROUNDS = 200  # An author's shrink function may go round in circles.
+MAX_ROUNDS = 100  # An author's shrink function may go round in circles.
 
 
 @dataclass(frozen=True)
