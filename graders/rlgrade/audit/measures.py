@@ -59,7 +59,8 @@ def audit_mutants(
     harness: Harness, names: list[str], keys: Keys, equivalents: set[str]
 ) -> Iterator[Measure]:
     """See that each mutant is caught, unless it is listed as equivalent: that one must pass."""
-    chosen, seconds = [], {}
+    chosen: list[Variant] = []
+    seconds: dict[str, float] = {}
     for part in parts_of(names):
         chosen += [m for m in mutants(harness.assignment, part) if set(m.names) & set(names)]
         seconds |= trying.time_limits(harness, part)
