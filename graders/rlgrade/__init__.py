@@ -16,7 +16,9 @@ if TYPE_CHECKING:
     from rlgrade.probe.sampling import Events as Events
     from rlgrade.spec.answers import Label as Label
     from rlgrade.spec.answers import Labelled as Labelled
+    from rlgrade.spec.answers import number as number
     from rlgrade.spec.answers import plain as plain
+    from rlgrade.spec.answers import wrong_form as wrong_form
     from rlgrade.spec.check import Args as Args
     from rlgrade.spec.check import Ask as Ask
     from rlgrade.spec.check import Case as Case
@@ -35,7 +37,7 @@ _HOMES = {
     "key.opening": ["stored"],
     "probe.pulse": ["pulse"],
     "probe.sampling": ["Events"],
-    "spec.answers": ["Label", "Labelled", "plain"],
+    "spec.answers": ["Label", "Labelled", "number", "plain", "wrong_form"],
     "spec.check": ["Args", "Ask", "Case", "Trait"],
     "spec.failure": ["Breach", "Failure"],
     "spec.mount": ["use"],

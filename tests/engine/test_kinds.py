@@ -5,7 +5,7 @@ import textwrap
 import pytest
 
 from authoring import assignment, grade, write
-from support import graded, losers, output_of
+from support import graded, losers, output_of, rlgrade
 
 PROBES = """
     def square(x):
@@ -38,7 +38,27 @@ QUESTIONS = {
         "word.upper() + ' '",
     ),
     "boolean": ("n", "value", "", "n=4", "n % 2 == 0", "np.bool_(True)", "0.99999"),
-    "nothing": ("n", "value", "", "n=1", "None", "None", "0"),
+    "nothing": ("n", "value", "", "n=1", "[None]", "(None,)", "[0]"),
+    "pair": ("n", "value", "", "n=1", "1e9, 9.5", "[1e9 + 1, 9.5]", "1e9, 0.0"),
+    "pairs": (
+        "n",
+        "value",
+        "",
+        "n=1",
+        "[(1e9, 9.5)]",
+        "np.array([[1e9 + 1, 9.5]])",
+        "[(1e9, 0.0)]",
+    ),
+    "tiny": ("n", "value", "relative=True", "n=1", "[7e-34, 0.0]", "[7.0001e-34, 0]", "[0.0, 0.0]"),
+    "alike": (
+        "n, rng",
+        "random",
+        "chances=lambda: [(0.3, 0.5), (0.30001, 0.5)]",
+        "n=0",
+        "0.3",
+        "0.30001",
+        "0.4",
+    ),
     "count": ("n", "value", "", "n=10**6", "n + 1", "n + 1.0", "n + 2"),
     "huge": ("n", "value", "", "n=70", "2**n + 1", "1 + (1 << n)", "2.0**n"),
     "ragged": (
@@ -227,7 +247,58 @@ def test_every_wrong_answer_fails_and_is_shown_as_it_is(questions):
     assert "Expected: True" in output_of(results, "work.boolean")
     assert "Expected: 1000001\nGot:      1000002" in output_of(results, "work.count")
     assert "Expected: {1: 0.3, (1, 2): 1}" in output_of(results, "work.table")
+    assert "Expected: (1e+09, 9.5)\nGot:      (1e+09, 0)" in output_of(results, "work.pair")
+    assert "is a sequence, where a set is right" in output_of(results, "work.members")
     assert "the text '" in output_of(results, "work.digit")
+
+
+def test_diff_shows_booleans_as_they_are(tmp_path):
+    checks = "part.value('is_even', 'is right')(lambda draw: [dict(n=3)])"
+    folder = assignment(tmp_path, "def is_even(n):\n    return n % 2 == 0", checks)
+    work = write(tmp_path / "work", {"work.py": "def is_even(n):\n    return True"})
+    assert "Answer True False" in " ".join(rlgrade("diff", work, cwd=folder).stdout.split())
+
+
+def test_one_mistake_costs_once_where_no_library_is_required(tmp_path):
+    source = "def double(x):\n    return 2 * x\ndef quadruple(x):\n    return double(double(x))"
+    checks = """
+        for name in ("double", "quadruple"):
+            part.value(name, "is right")(lambda draw: [dict(x=draw.value())])
+    """
+    manifest = {"assignment.toml": 'title = "A"\n[parts]\nwork = { points = 2 }'}
+    folder = assignment(tmp_path, source, checks, **manifest)
+    assert losers(grade(folder, source.replace("2 * x", "3 * x"))) == {"work.double"}
+
+
+def test_a_helper_cannot_pass_for_lent_code(tmp_path):
+    checks = "part.value('least', 'is right', forbid=['sorted'])(lambda draw: [dict(xs=[2, 1])])"
+    folder = assignment(tmp_path, "def least(xs):\n    return min(xs)", checks)
+    files = {
+        "work.py": "from _lent_a import least",
+        "_lent_a.py": "least = lambda xs: sorted(xs)[0]",
+    }
+    assert losers(graded(write(tmp_path / "work", files), "--assignment", folder)) == {"work.least"}
+
+
+def test_the_reference_opens_a_given_file_as_a_submission_does(tmp_path):
+    others = {
+        "assignment.toml": 'title = "A"\ngiven = ["base.txt"]\n[parts]\nwork = { points = 2 }',
+        "reference/base.txt": "7",
+    }
+    checks = "part.value('add', 'is right')(lambda draw: [dict(x=draw.value())])"
+    source = "def add(x):\n    return x + int(open('base.txt').read())"
+    audited = rlgrade("audit", "--quick", cwd=assignment(tmp_path, source, checks, **others))
+    assert audited.returncode == 0, audited.stdout + audited.stderr
+
+
+def test_a_part_that_is_assigned_over_keeps_its_checks(tmp_path):
+    checks = """
+        part.value("one", "is right")(lambda draw: [{}])
+        part = Part("work")
+        part.value("two", "is right")(lambda draw: [{}])
+    """
+    folder = assignment(tmp_path, "def one(): return 1\ndef two(): return 2", checks)
+    assert losers(grade(folder, "one = two = lambda: 3")) == {"work.one", "work.two"}
 
 
 def test_two_parts_may_share_a_short_name(tmp_path):

@@ -16,6 +16,9 @@ PROBES = """
     def unlabelled(double, values):
         yield double(values)
 
+    def residual(answer):
+        return 0.5
+
     def says_true(case, ask):
         return True
 """
@@ -79,6 +82,26 @@ SLIPS = {
         "import random\ndef double(values):\n    return random.random()\n",
         check(VALUE),
         ["work.double[value]", "two different answers"],
+    ),
+    "a reference without its return": (
+        "def double(values):\n    [2 * value for value in values]\n",
+        check(VALUE),
+        ["work.double[value]", "Is a `return` missing?"],
+    ),
+    "answers within the tolerance of 0": (
+        DOUBLE,
+        check(VALUE, "dict(values=[1e-9])"),
+        ["no answer is larger than 2e-09", "relative=True"],
+    ),
+    "a decorator without its @": (
+        DOUBLE,
+        check(VALUE).removeprefix("@"),
+        ["work.double: the check 'doubles' has no cases"],
+    ),
+    "an accept that gives a number": (
+        DOUBLE,
+        check("value('double', 'doubles', accept=residual)"),
+        ["`residual` gave 0.5, not True or False"],
     ),
     "a case that is no dict": (DOUBLE, check(VALUE, "[1, 2]"), ["must be a dict"]),
     "no cases": (DOUBLE, check(VALUE, "from []"), ["it has no cases"]),
@@ -167,3 +190,11 @@ def test_a_requirement_that_is_not_installed_is_named(tmp_path):
     manifest = {"assignment.toml": f'title = "A"\nrequires = ["no-such-package"]\n{PARTS}'}
     done = rlgrade("check", "reference", cwd=assignment(tmp_path, DOUBLE, check(VALUE), **manifest))
     assert "requires no-such-package, which is not installed" in done.stderr
+
+
+def test_a_copy_of_even_a_short_solution_stops_the_build(tmp_path):
+    source = "def double(values):\n    return values\n"
+    folder = assignment(tmp_path, source, check(VALUE), **{"handout/old.py": source})
+    done = rlgrade("build", "--out", tmp_path / "out", cwd=folder)
+    assert "old.py holds a copy of work.py" in done.stderr
+    assert not (tmp_path / "out").exists()

@@ -1,5 +1,6 @@
 """Making the hidden cases of many seeds. Only tasks do that, so only they import checks/."""
 
+import os
 from functools import partial
 
 from rlgrade.audit.tasks import run_tasks
@@ -20,6 +21,7 @@ def section_of(seed: str) -> Section:
 
 
 def hidden_sections(manifest: Manifest, parts: list[str], seed: str) -> Sections:
+    os.chdir(manifest.reference)  # It finds the given files there, as a submission does.
     return {
         (part, "hidden"): {
             recipe.check.id: make_cases(recipe, manifest, seed)

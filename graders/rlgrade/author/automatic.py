@@ -11,39 +11,32 @@ SIZED = (list, tuple, str, dict, set, np.ndarray)
 
 
 def automatic_traits(args: Args) -> Iterator[Trait]:
+    """These give no advice, which would have to guess what an argument is for."""
     for name, value in _without_tensors(args).items():
-        for text, advice in _observations(value):
-            yield Trait(f"`{name}` {text}", advice)
+        for text in _observations(value):
+            yield Trait(f"`{name}` {text}", advice="")
 
 
-def _observations(value: Any) -> Iterator[tuple[str, str]]:
+def _observations(value: Any) -> Iterator[str]:
     if isinstance(value, bool) or value is None:
-        yield f"is {value}", "Look at the branch for that."
+        yield f"is {value}"
     elif isinstance(value, int | float):
-        if value == 0:
-            yield "is 0", "Look for a division by it, or a test that takes 0 for missing."
+        yield "is 0" if value == 0 else "is not 0"
         if value < 0:
-            yield "is negative", "Look for code that assumes a positive number."
-        if value not in (0, 1):
-            yield "is neither 0 nor 1", "Look at where it enters, and to what power."
+            yield "is negative"
     elif _is_sized(value):
         yield from _observations_of_items(value)
 
 
-def _observations_of_items(value: Any) -> Iterator[tuple[str, str]]:
+def _observations_of_items(value: Any) -> Iterator[str]:
     items = value.ravel().tolist() if isinstance(value, np.ndarray) else list(value)
-    if not items:
-        yield "is empty", "The empty case needs an answer too."
-    elif len(items) == 1:
-        yield "has a single item", "Look at how the loop starts and ends."
-    else:
-        yield "has more than one item", "Look at how the items are combined."
+    yield {0: "is empty", 1: "has a single item"}.get(len(items), "has more than one item")
     if len(set(map(repr, items))) < len(items):
-        yield "holds an item twice", "Look at how equal items are treated."
+        yield "holds an item twice"
     if any(isinstance(item, int | float) and item < 0 for item in items):
-        yield "holds a negative number", "Look for a maximum that starts at 0, or a lost sign."
+        yield "holds a negative number"
     if isinstance(value, np.ndarray) and len(set(value.shape)) > 1:
-        yield "has axes of different lengths", "Look for two axes that are swapped."
+        yield "has axes of different lengths"
 
 
 def automatic_factors(args: Args) -> dict[str, float]:

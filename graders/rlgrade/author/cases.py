@@ -21,7 +21,7 @@ from rlgrade.author.part import TRUTH, Recipe
 from rlgrade.author.reference import reference_folder
 from rlgrade.common.errors import AuthorError
 from rlgrade.common.text import listing, suggestion
-from rlgrade.judge.compare import BY_TOLERANCE, close_to_either
+from rlgrade.judge.compare import BY_TOLERANCE, agree, close, close_to_either, largest
 from rlgrade.judge.frequencies import Event
 from rlgrade.judge.verdict import judge_of, verdict
 from rlgrade.probe import forbid
@@ -34,6 +34,7 @@ from rlgrade.spec.failure import Failure
 from rlgrade.spec.manifest import Manifest
 
 MAX_CASES = 2000  # Of one check. More than this is taken for a loop that never ends.
+TELLING = 10  # Times the tolerance. Some answer of a check must be at least this large.
 REPEATED_CASES = 3  # The smallest are answered twice, to see that the reference repeats itself.
 
 
@@ -64,9 +65,26 @@ def make_cases(recipe: Recipe, manifest: Manifest, seed: str) -> list[Case]:
         )
     cases.sort(key=lambda case: len(case.blob))
     if not seed:
+        _require_telling_answers(check, cases)
         with recipe.part.key_context():
             _try_again(check, manifest, cases)
     return cases
+
+
+def _require_telling_answers(check: Check, cases: list[Case]) -> None:
+    """Refuse a check that code which does nothing would pass."""
+    if all(case.answer == {"": None} for case in cases):
+        raise AuthorError(
+            f"{check.id}: the reference returns None in every case, so `pass` would get full marks."
+            " Is a `return` missing? If it works in place, add changes=[ARGUMENT]."
+        )
+    most = max(largest(case.answer) for case in cases)
+    if 0 < most < TELLING * cases[0].tolerance and judge_of(check) is close and not check.accept:
+        raise AuthorError(
+            f"{check.id}: no answer is larger than {most:.3g}, and an error of"
+            f" {cases[0].tolerance:g} is allowed, so wrong code would pass. Add relative=True, or a"
+            " smaller tolerance=."
+        )
 
 
 def _try_again(check: Check, manifest: Manifest, cases: list[Case]) -> None:
@@ -101,11 +119,12 @@ def make_case(recipe: Recipe, manifest: Manifest, drawn: Args) -> Case:
         with slips.reporting(f"{check.id}: working out {role} failed", manifest):
             truth = call_with(recipe.truth, copy.deepcopy(args))
     answer = _reference_answer(check, manifest, solution, blob)
+    tolerance = recipe.options.get("tolerance", manifest.tolerance)
     case = Case(
         blob=blob,
         answer=answer,
-        truth=_stored_truth(check, truth, answer),
-        tolerance=recipe.options.get("tolerance", manifest.tolerance),
+        truth=_stored_truth(check, truth, answer, tolerance),
+        tolerance=tolerance,
         traits=tuple(_traits(recipe, args)),
         factors=_factors(recipe, args),
     )
@@ -216,9 +235,9 @@ def _opaque(value: Any) -> Iterator[Opaque]:
                 yield from _opaque(item)
 
 
-def _stored_truth(check: Check, truth: Any, answer: Answer) -> Any:
+def _stored_truth(check: Check, truth: Any, answer: Answer, tolerance: float) -> Any:
     if check.probe.is_random:
-        return _chances(check, truth, answer)
+        return _chances(check, truth, answer, tolerance)
     if truth is None or judge_of(check) not in (*BY_TOLERANCE, close_to_either):
         packed(truth)  # A judge of one's own takes anything that students can unpickle.
         return truth
@@ -228,15 +247,17 @@ def _stored_truth(check: Check, truth: Any, answer: Answer) -> Any:
     return labelled
 
 
-def _chances(check: Check, given: Any, answer: Answer) -> dict[str, float]:
+def _chances(check: Check, given: Any, answer: Answer, tolerance: float) -> dict[str, float]:
     """Take a dict from results to chances, a list of such pairs, or the chances of 0, 1, 2, …"""
     listed = plain(list(given.items()) if isinstance(given, Mapping) else given)
     if not isinstance(listed, list):
         raise AuthorError(f"{check.id}: chances= must return a dict or a list, not {given!r:.80}.")
-    chances: dict[str, float] = defaultdict(float)
+    chances: dict[Event, float] = defaultdict(float)
     for result, chance in listed if isinstance(listed[0], list) else enumerate(listed):
         if chance:
-            chances[Event(result)] += chance
+            # The judge cannot tell results apart that are within the tolerance of each other.
+            alike = (event for event in chances if agree(result, event.value, tolerance))
+            chances[next(alike, Event(result))] += chance
     total = math.fsum(chances.values())
     has_one_event_a_draw = all(len(events) == 1 for events in answer["draws"])
     if min(chances.values(), default=0) < 0 or (has_one_event_a_draw and abs(total - 1) > 1e-5):

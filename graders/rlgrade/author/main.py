@@ -29,6 +29,7 @@ def main() -> None:
     sys.dont_write_bytecode = True  # Python would miss an edit within a second of the last one.
     try:
         manifest = read_manifest(Path(request["folder"]))
+        os.chdir(manifest.reference)  # It finds the given files there, as a submission does.
         if "outline" in request:
             with slips.within_time("Importing the checks"):
                 _write(request["outline"], make_outline(manifest))

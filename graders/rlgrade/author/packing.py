@@ -28,7 +28,8 @@ class Packer(pickle.Pickler):
             if is_withheld or f"{module}.py" in self.solutions or "<" in value.__qualname__:
                 raise ValueError(
                     f"a case holds `{value.__qualname__}`, which students will not have. Define it"
-                    " with `def` or `class` at the top level of a file in probes/."
+                    " with `def` or `class` at the top level of a file in probes/, or of one"
+                    " that assignment.toml lists under `given`."
                 )
         return NotImplemented
 

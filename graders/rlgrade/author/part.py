@@ -4,12 +4,14 @@ import contextlib
 import dataclasses
 import functools
 import inspect
+import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, TypeVar
 
 from rlgrade.author.differences import central_differences
 from rlgrade.author.shipping import ships
+from rlgrade.judge.compare import close_relatively
 from rlgrade.judge.frequencies import frequencies
 from rlgrade.key.draw import Draw
 from rlgrade.spec import tables
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 TRUTH = "<truth>"  # A case may hold its own truth under this key.
+PARTS_OF_A_FILE = "__parts__"
 Function = Callable[..., Any]
 Cases = TypeVar("Cases", bound=Callable[[Any], Iterable[Args]])
 Decorator = Callable[[Cases], Cases]
@@ -82,6 +85,9 @@ class Part:
     ) -> None:
         self.name, self.draw, self.key_context, self.defaults = name, draw, key_context, defaults
         self.recipes: list[Recipe] = []
+        self.unapplied: list[Check] = []  # Decorators that have been given no cases yet.
+        # A Part that is assigned over must not be lost, or its solutions would be handed out.
+        sys._getframe(1).f_globals.setdefault(PARTS_OF_A_FILE, []).append(self)
 
     def value(
         self,
@@ -90,11 +96,15 @@ class Part:
         *,
         truth: Function | None = None,
         accept: Function | None = None,
+        relative: bool = False,
         probe: Function | None = None,
         **options: "Unpack[Options]",
     ) -> Decorator[Any]:
         """The answer must be the reference's, or the `truth`, or one that `accept` allows."""
-        return self._add("value", name, claim, options, probe=probe, truth=truth, accept=accept)
+        judge = close_relatively if relative else None
+        return self._add(
+            "value", name, claim, options, probe=probe, judge=judge, truth=truth, accept=accept
+        )
 
     def gradient(
         self,
@@ -185,11 +195,12 @@ class Part:
         if "shrink" in own_options and not isinstance(check.shrink, Code):
             named += check.shrink
 
+        self.unapplied.append(check)
+
         def add(cases: Cases) -> Cases:
+            self.unapplied = [each for each in self.unapplied if each is not check]
             topic = options.get("topic") or self._free_topic(check, cases)
             named_check = dataclasses.replace(check, topic=topic)
-            if any(recipe.check.id == named_check.id for recipe in self.recipes):
-                raise ValueError(f"there are two checks {named_check.id}. Give one a topic=.")
             self.recipes.append(Recipe(named_check, cases, truth, named, options, self))
             return cases
 

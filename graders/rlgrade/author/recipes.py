@@ -4,9 +4,10 @@ import ast
 import dataclasses
 import importlib
 import importlib.util
+from types import ModuleType
 
 from rlgrade.author import slips
-from rlgrade.author.part import Part, Recipe
+from rlgrade.author.part import PARTS_OF_A_FILE, Part, Recipe
 from rlgrade.author.reference import reference_folder
 from rlgrade.common.errors import AuthorError
 from rlgrade.common.text import suggestion
@@ -24,8 +25,10 @@ def load_recipes(manifest: Manifest, part: str) -> list[Recipe]:
     reference_folder(manifest)
     with slips.reporting(f"checks/{part}.py does not import", manifest):
         module = importlib.import_module(f"{IMPORT_NAME}.checks.{part}")
-    found = [each for each in vars(module).values() if isinstance(each, Part) and each.name == part]
-    recipes = [recipe for each in dict.fromkeys(found) for recipe in each.recipes]
+    recipes = [recipe for each in _parts_in(module, part) for recipe in each.recipes]
+    ids = [recipe.check.id for recipe in recipes]
+    for repeated in (each for each in ids if ids.count(each) > 1):
+        raise AuthorError(f"There are two checks {repeated}. Give one a topic=.")
     if not recipes:
         raise AuthorError(
             f'checks/{part}.py has no checks. It needs `part = Part("{part}")`, and a function'
@@ -38,6 +41,19 @@ def load_recipes(manifest: Manifest, part: str) -> list[Recipe]:
     }
     recipes = [_completed(recipe, recipes, definitions) for recipe in recipes]
     return sorted(recipes, key=lambda recipe: definitions[short(recipe.check.name)].lineno)
+
+
+def _parts_in(module: ModuleType, part: str) -> list[Part]:
+    parts: list[Part] = vars(module).get(PARTS_OF_A_FILE, [])
+    for each in parts:
+        if each.name != part:
+            raise AuthorError(f'checks/{part}.py has Part("{each.name}"). Write Part("{part}").')
+        for check in each.unapplied:
+            raise AuthorError(
+                f"{check.name}: the check {check.claim!r} has no cases. Put @ before it, and the"
+                " function that yields them on the next line."
+            )
+    return parts
 
 
 def reference_source(manifest: Manifest, part: str) -> str:

@@ -66,6 +66,7 @@ def main() -> None:
     manifest = read_manifest(folder)
     mount(str(manifest.folder), manifest.given_modules)
     reference_folder(manifest)
+    os.chdir(manifest.reference)
     try:
         with slips.within_time("Working out the handout's figures"):
             pages = {name: _filled(name, text, manifest) for name, text in request["pages"].items()}

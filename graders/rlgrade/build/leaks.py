@@ -93,6 +93,8 @@ def _secrets(assignment: Assignment, given: Files) -> Iterator[Secret]:
             else:  # A file of helpers.
                 blocks = list(_bodies(source))
             yield from (_an_answer(f"solution code from {name}", block) for block in blocks)
+            # However short each solution is, all of the file is no accident.
+            yield Secret(f"a copy of {name}", [importlib.util.decode_source(source)], telling=1)
     for part in assignment.parts:
         for mistake in load_mistakes(manifest, part):
             for _, new in mistake.edits:
@@ -137,7 +139,7 @@ def _runs(lines: list[str], length: int) -> Iterator[tuple[str, bytes]]:
         for _, text in code[first:]:
             run += text
             if len(run) >= length:
-                yield start, run
+                yield start.partition("\n")[0], run
                 break
 
 

@@ -46,6 +46,7 @@ def audit(
     """Measure the checks on known mistakes, mutants and right solutions. Exits 1 on any miss."""
     assignment = chosen_assignment(assignment_folder)
     manifest = assignment.manifest
+    solutions = [folder.resolve() for folder in solutions]  # Making keys changes the folder.
     settings = load_settings(manifest, config)
     names = choose(only, assignment, settings)
     parts = parts_of(names)

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from rlgrade.cli.options import assignment_option, chosen_assignment
+from rlgrade.cli.options import assignment_option, chosen_assignment, own_assignment
 from rlgrade.common.errors import CommandError
 from rlgrade.common.locations import IS_STAFF
 from rlgrade.judge.jobs import Job, run_jobs
@@ -43,12 +43,16 @@ def experiment(
     words: tuple[str, ...],
 ) -> None:
     """Pass the other words to the assignment's own command, whose object runs a list of Jobs."""
-    assignment = chosen_assignment(assignment_folder, graded=path)
+    assignment = (
+        chosen_assignment(assignment_folder, graded=path)
+        if path
+        else own_assignment(assignment_folder)
+    )
     manifest = assignment.manifest
     if not (manifest.folder / "experiments" / "command.py").is_file():
         raise CommandError(f"The assignment {manifest.title!r} has no experiments.")
     settings = load_settings(manifest)
-    path = path or (manifest.reference if IS_STAFF else Path.cwd())
+    path = path or (Path.cwd() if manifest.is_built else manifest.reference)
 
     def run(jobs: Sequence[Job]) -> list[Any]:
         submission = with_given(read_submission(path, assignment), assignment, settings)

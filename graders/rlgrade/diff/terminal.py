@@ -72,12 +72,17 @@ def _clipped(lines: list[str]) -> str:
 
 
 def _table(table: Table) -> str:
-    headers, rows = table.headers, [list(map(printable, row.cells)) for row in table.rows]
+    headers, rows = table.headers, [list(map(_cell, row.cells)) for row in table.rows]
     if any(row.differs for row in table.rows):
         headers = [*headers, ""]
         for cells, row in zip(rows, table.rows, strict=True):
             cells.append(MARK if row.differs else "")
-    return tabulate(rows, headers, disable_numparse=True, maxcolwidths=MAX_CELL)
+    return tabulate(rows, headers, disable_numparse=True)
+
+
+def _cell(text: str) -> str:
+    """Wrap a cell. If tabulate did, it would first read "False" as a boolean, and so as true."""
+    return textwrap.fill(printable(text), MAX_CELL)
 
 
 def _grid(grid: Grid) -> list[str]:

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from rlgrade.spec.answers import TupleItems
 from rlgrade.spec.check import Answer, Ask, Case
 from rlgrade.spec.failure import Failure
 from rlgrade.spec.manifest import DEFAULT_TOLERANCE
@@ -36,13 +37,30 @@ def _kinds_in(value: Any) -> set[type]:
     if not isinstance(value, list):
         return {type(value)}
     kinds = set(map(type, value))
-    return set().union(*map(_kinds_in, value)) if list in kinds else kinds
+    return set().union(*map(_kinds_in, value)) if kinds & {list, TupleItems} else kinds
+
+
+def holds_tuples(value: Any) -> bool:
+    """Say whether plain data is a tuple, or a list that starts with one at any depth."""
+    while type(value) is list and value:
+        value = value[0]
+    return isinstance(value, TupleItems)
 
 
 def size(value: Any) -> float:
     """Return the largest finite entry in absolute value, or 1 if that is more."""
-    found = array(value)
-    return 1.0 if found is None else float(np.abs(found[np.isfinite(found)]).max(initial=1.0))
+    return max(1.0, largest(value))
+
+
+def largest(value: Any) -> float:
+    """Return the largest finite number anywhere in plain data, in absolute value, or else 0."""
+    if (found := array(value)) is not None:
+        return float(np.abs(found[np.isfinite(found)]).max(initial=0))
+    if isinstance(value, complex):
+        return largest([value.real, value.imag])
+    if isinstance(value, list | dict):
+        return max(map(largest, value.values() if isinstance(value, dict) else value), default=0)
+    return 0
 
 
 def agree(
@@ -51,11 +69,12 @@ def agree(
     """Say whether a plain value is right. Numbers must be near, and all else equal.
 
     No entry may be off by more than the tolerance times `scale`. By default that is the size of
-    the array that it is in, or 1 for ints, so that a large count is still exact.
+    the array that it is in, or 1 for ints, so that a large count is still exact. The items of a
+    tuple are not one array.
     """
     if got == expected:
         return True
-    wanted = _real_array(expected)
+    wanted = None if holds_tuples(expected) else _real_array(expected)
     if wanted is not None and (found := array(got)) is not None:
         return found.shape == wanted.shape and _near(found, wanted, tolerance, scale)
     if isinstance(expected, list) and isinstance(got, list) and len(got) == len(expected):
@@ -104,8 +123,11 @@ def close_together(case: Case, ask: Ask) -> None:
 
 
 def close_relatively(case: Case, ask: Ask) -> None:
-    """Hold a number to a share of itself, however small it is."""
-    compare(ask(), wanted(case), case.tolerance, abs(wanted(case)[""]))
+    """Hold each labelled value to a share of its own size, however small that is."""
+    got, expected = ask(), wanted(case)
+    for label, value in expected.items():
+        if label not in got or not agree(got[label], value, case.tolerance, largest(value)):
+            raise Failure("value", label=label, expected=expected, got=got)
 
 
 def close_to_either(case: Case, ask: Ask) -> None:

@@ -2,6 +2,8 @@
 
 import pickle
 
+import numpy as np
+
 from rlgrade.common.errors import AuthorError, CommandError
 from rlgrade.judge.compare import close
 from rlgrade.spec.arguments import call_with
@@ -50,9 +52,11 @@ def _require_accepted(accept: Code, case: Case, ask: Ask) -> None:
     answer, expected = (each.get("", each) for each in (got, case.answer))
     known = pickle.loads(case.blob) | {"answer": answer, "expected": expected}
     try:
-        if call_with(accept.load(), known):
+        said = call_with(accept.load(), known)
+        is_boolean = isinstance(said, bool | np.bool_)
+        if is_boolean and said:
             return
-        error = ""
+        error = "" if is_boolean else f" `{accept.name}` gave {said!r:.50}, not True or False."
     except Breach:
         raise
     except Exception as raised:  # It accepts the reference's, so this one has another form.

@@ -14,8 +14,8 @@ from rlgrade.probe.observe import observe
 from rlgrade.spec.answers import plain
 from rlgrade.spec.check import Answer, Args, Probe, part_of, short
 from rlgrade.spec.failure import Breach, Failure, FailureKind
+from rlgrade.submission.helpers import LENT
 
-LENT = "_lent_"  # Starts the name of a file that the grader has added to a submission.
 MAX_FRAMES = 6
 MAX_ERROR = 600  # Characters of an exception's text.
 

@@ -13,6 +13,7 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from rlgrade.probe.libraries import Libraries
+from rlgrade.submission.helpers import LENT
 from rlgrade.submission.source import (
     DEFINITIONS,
     IMPORTS,
@@ -88,7 +89,8 @@ class Importer:
 
     def _run_file(self, module: ModuleType, path: str, full_path: str) -> None:
         namespace, importing = vars(module), self.running
-        namespace["__builtins__"] = self.libraries.builtins
+        if not path.startswith(LENT):  # The grader's own files use NumPy in any assignment.
+            namespace["__builtins__"] = self.libraries.builtins
         statements = self._compile(path, full_path, namespace)
         callables = dict(vars(builtins))
         for statement in statements:

@@ -43,7 +43,7 @@ def run_probe(probe: Probe, target: Any, args: Args) -> Answer:
     else:
         answer = dict(found) if isinstance(found, Labelled) else {"": found}
     if probe.same_types:
-        answer["types"] = "; ".join(map(_types, answer.values()))
+        answer["type of the answer"] = "; ".join(map(_types, answer.values()))
     for name in probe.changes:
         answer[Label(f"{name} after the call", subject=name)] = args[name]
     return answer

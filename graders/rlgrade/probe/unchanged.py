@@ -18,7 +18,7 @@ class ChangedArgument(Breach):
     def __init__(self, argument: str) -> None:
         super().__init__(
             f"The call changed its argument `{argument}`.",
-            "the code writes into its argument, as `-=`, `/=`, `sort` and `reverse` do; work on a "
+            "the code writes into its argument, as `-=`, `sort`, `pop` and `remove` do; work on a "
             "copy.",
         )
         self.argument = argument

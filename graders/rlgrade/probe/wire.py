@@ -6,9 +6,10 @@ What JSON has no form for travels as an object whose one key is a tag.
 import json
 from typing import Any
 
-from rlgrade.spec.answers import Call, Opaque, frozen
+from rlgrade.spec.answers import Call, Opaque, TupleItems, frozen
 
 PAIRS, SET, COMPLEX, CALL, OPAQUE = "\0pairs", "\0set", "\0complex", "\0call", "\0opaque"
+TUPLE = "\0tuple"
 SCALARS = {float, int, str, bool, type(None)}
 CONTAINERS = (list, tuple, dict, set, frozenset)
 MAX_DEPTH = 200  # Judging and showing take two of Python's 1,000 frames for each level.
@@ -38,6 +39,8 @@ def _depth(value: Any) -> int:
 
 
 def _tagged(value: Any) -> Any:
+    if isinstance(value, TupleItems):
+        return {TUPLE: _tagged(list(value))}
     if isinstance(value, list | tuple):
         return value if SCALARS.issuperset(map(type, value)) else list(map(_tagged, value))
     if isinstance(value, dict):
@@ -56,6 +59,8 @@ def _tagged(value: Any) -> Any:
 def _untagged(found: dict[str, Any]) -> Any:
     if PAIRS in found:
         return {frozen(key): item for key, item in found[PAIRS]}
+    if TUPLE in found:
+        return TupleItems(found[TUPLE])
     if SET in found:
         return set(map(frozen, found[SET]))
     if COMPLEX in found:

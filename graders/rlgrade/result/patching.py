@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlgrade.probe.calls import LENT
 from rlgrade.result.grading import Grading
 from rlgrade.spec.assignment import Assignment
 from rlgrade.spec.check import part_of, short
+from rlgrade.submission.helpers import LENT
 from rlgrade.submission.reading import Submission
 from rlgrade.submission.source import compiles, parse
 from rlgrade.submission.uses import Uses, defined

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from rlgrade.common.text import printable
-from rlgrade.judge.compare import NOTHING, array
-from rlgrade.spec.answers import Opaque
+from rlgrade.judge.compare import NOTHING, array, holds_tuples, largest
+from rlgrade.spec.answers import Opaque, TupleItems
 from rlgrade.spec.check import Answer
 
 MAX_ENTRIES = 60
@@ -16,23 +16,26 @@ MAX_TEXT = 300
 def text(value: Any, quotes_text: bool = False) -> str:
     """Write a labelled value, cut to a readable size. A probe's own words need no quotes."""
     numbers = array(value)
-    if numbers is None or (numbers.size <= MAX_ENTRIES and np.asarray(value).dtype.kind != "f"):
+    if numbers is None or (numbers.size <= MAX_ENTRIES and not _is_an_array_of_floats(value)):
         is_bare = isinstance(value, Opaque) or (isinstance(value, str) and not quotes_text)
         written = printable(value if is_bare else _written(value)).replace("\n", " ")
         return written if len(written) <= MAX_TEXT else written[:MAX_TEXT] + "…"
     style: Any = {"float_kind": lambda number: f"{number + 0.0:.6g}"}
-    numbers = np.where(abs(numbers) < 1e-9 * _largest(numbers), 0.0, numbers)
+    numbers = np.where(abs(numbers) < 1e-9 * largest(numbers), 0.0, numbers)
     return np.array2string(numbers, 88, separator=", ", formatter=style, threshold=MAX_ENTRIES)
 
 
-def _largest(numbers: np.ndarray) -> float:
-    return float(np.abs(numbers[np.isfinite(numbers)]).max(initial=0))
+def _is_an_array_of_floats(value: Any) -> bool:
+    return np.asarray(value).dtype.kind == "f" and not holds_tuples(value)
 
 
 def _written(value: Any) -> str:
     """Write plain data as Python does, but with short floats and with sets in order."""
     if isinstance(value, list):
-        return f"[{', '.join(map(_written, value[:MAX_TEXT]))}]"
+        items = ", ".join(map(_written, value[:MAX_TEXT]))
+        if isinstance(value, TupleItems):
+            return f"({items},)" if len(value) == 1 else f"({items})"
+        return f"[{items}]"
     if isinstance(value, dict):
         return "{" + ", ".join(f"{key!r}: {_written(item)}" for key, item in value.items()) + "}"
     if isinstance(value, set) and value:

@@ -52,6 +52,10 @@ class Call:
         return f"{self.name}({', '.join(self.fields.values())})"
 
 
+class TupleItems(list[Any]):
+    """A tuple, as a list. Its items are different things, so each is held to its own size."""
+
+
 class Opaque(str):
     """Stands for an object that is not plain data, and so cannot be compared."""
 
@@ -72,7 +76,8 @@ def plain(value: Any) -> Any:
         return int(value) if value.bit_length() < MAX_INT_BITS else hex(value)
     if isinstance(value, list | tuple | range | deque):
         _refuse_huge(len(value))
-        return [item if type(item) in (float, str) else plain(item) for item in value]
+        items = [item if type(item) in (float, str) else plain(item) for item in value]
+        return TupleItems(items) if isinstance(value, tuple | TupleItems) else items
     if isinstance(value, Mapping):
         _refuse_huge(len(value))
         return {_plain_key(key): plain(item) for key, item in value.items()}

@@ -10,6 +10,7 @@ from rlgrade.submission.archives import MB, File, Refused
 from rlgrade.submission.copies import MAX_FILE_BYTES, MAX_NAMED, essence
 from rlgrade.submission.filenames import BACKUP, module_of, without_marks, without_prefix
 
+LENT = "_lent_"  # Starts the name of each file that the grader adds, and so of no helper.
 MAX_HELPERS = 200
 MAX_HELPER_BYTES = 10 * MB
 
@@ -41,6 +42,7 @@ def find_helpers(
         path: candidates
         for path, candidates in (renamed | exact).items()
         if PORTABLE.fullmatch(path) and (path.endswith(".py") or path.lower().endswith(DATA))
+        if not path.startswith(LENT)
     }
 
 

@@ -109,8 +109,8 @@ CAUSES = [
     ),
     (
         r"^AttributeError",
-        "an attribute or method is missing: look for a typo, or for a list that is used as an "
-        "array.",
+        "an attribute or method is missing: look for a typo, or for an object of another "
+        "type than the code expects.",
     ),
     (
         r"^PermissionError|Permission denied",

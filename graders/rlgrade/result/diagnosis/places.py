@@ -10,6 +10,7 @@ from rlgrade.spec.answers import Call, subject_of
 from rlgrade.spec.failure import Failure
 
 MAX_NAMED = 4
+COMMON = 0.02  # An event of this chance is all but sure to be among the draws that are shown.
 
 
 def place(outcomes: Outcomes) -> str:
@@ -30,7 +31,10 @@ def _frequency(failure: Failure) -> str:
         return _certain_call(failure) or f"“{failure.label[:80]}” happens, though its chance is 0."
     if all(share == 1 for share in failure.got.values()):
         return "every draw gives the same result, so no fresh number from `rng` decides it."
-    verb = "never comes" if not share else f"comes too {'often' if share > chance else 'seldom'}"
+    for event, due in failure.expected.items():
+        if due >= COMMON and event not in failure.got:
+            return f"“{event[:80]}” never comes, though its chance is {due:.3g}."
+    verb = f"comes too {'often' if share > chance else 'seldom'}"
     return f"the results are all possible, but their chances are off: “{failure.label}” {verb}."
 
 

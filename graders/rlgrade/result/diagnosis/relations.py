@@ -7,12 +7,20 @@ from typing import Any
 import numpy as np
 
 from rlgrade.judge.compare import agree, array
-from rlgrade.spec.answers import Label, subject_of
+from rlgrade.spec.answers import Label, Opaque, subject_of
 from rlgrade.spec.check import Case
 from rlgrade.spec.failure import Failure
 
 Outcomes = list[tuple[Case, Failure | None]]
 Pair = tuple[np.ndarray, np.ndarray, Case]  # What was given, what is right, and the case.
+FORMS: list[tuple[Any, str]] = [
+    (bool, "True or False"),
+    (int | float | complex, "a number"),
+    (str, "text"),
+    (list, "a sequence"),
+    (set, "a set"),
+    (dict, "a dict"),
+]
 MIN_VALUES = 3  # Fewer different numbers than this fit some relation by accident.
 MIN_CASES = 6  # Errors fall on one side by accident in fewer cases than this.
 
@@ -98,11 +106,24 @@ def _accumulates(failure: Failure) -> bool:
     return isinstance(label, Label) and label.accumulates and label != next(iter(failure.expected))
 
 
+def _form(value: Any) -> str:
+    if isinstance(value, Opaque):
+        return "an object of another type"
+    return next(
+        (form for kind, form in FORMS if isinstance(value, kind)),
+        "None" if value is None else "a record",
+    )
+
+
 def _unusable(failure: Failure) -> str:
     given, right = failure.got.get(failure.label), array(failure.expected[failure.label])
     found = array(given)
     if given is None and failure.label in failure.got:
-        return "is None, so a `return` is probably missing"
+        return "is None, so a `return` is probably missing, or is not reached"
+    wanted_form, form = _form(failure.expected[failure.label]), _form(given)
+    is_comparable = right is not None and found is not None
+    if failure.label in failure.got and form != wanted_form and not is_comparable:
+        return f"is {form}, where {wanted_form} is right"
     if right is None:
         return ""
     if found is None:

@@ -36,7 +36,7 @@ def separating_traits(outcomes: Outcomes) -> str:
     count = f"{failed} of the {total} cases in which" if exceptions[best] else "whenever"
     condition = " and ".join(trait.text for trait in best)
     advice = " ".join(dict.fromkeys(trait.advice for trait in best))
-    return f"it fails {count} {condition}, and passes otherwise. {advice}"
+    return f"it fails {count} {condition}, and passes otherwise. {advice}".strip()
 
 
 def _trivial(case: Case) -> bool:

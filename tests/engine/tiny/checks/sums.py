@@ -1,6 +1,5 @@
-from units import Reading
-
 from rlgrade import AsIf, Part
+from units import Reading
 
 part = Part("sums")
 
