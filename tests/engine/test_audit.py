@@ -131,6 +131,7 @@ def test_a_slow_mutant_is_not_taken_for_caught_and_an_endless_one_is(folder):
     # One mutant sleeps for 1.2 s, which is past the least limit. Another never ends.
     (folder / "reference" / "dice.py").write_text(
         "import time\n\ndef rest():\n    time.sleep(0.2)\n    while False:\n        pass\n"
+        "    return 'rested'\n"
     )
     found = misses(audit(folder, "--only", "dice"))
     assert "dice.rest: time.sleep(0.2) -> time.sleep(1.2) survives" in found

@@ -31,12 +31,12 @@ FAULTS = {
     "nan": ("return float('nan')", "NaN"),
     "none": ("return None", "`return` is probably missing"),
     "shape": ("return [sum(values)]", "shape (1,)"),
-    "text": ("return str(sum(values))", "not a number"),
+    "text": ("return str(sum(values))", "is text, where a number is right"),
     "huge answer": ("return np.zeros(10**7)", "far more than the right one"),
     "equals everything": (
         "class Any:\n    __eq__ = __le__ = lambda a, b: True\n"
         "    __sub__ = __rsub__ = __abs__ = lambda *a: 0\nreturn Any()",
-        "not a number",
+        "is an object of another type",
     ),
     "float that equals everything": (
         "class Any(float):\n    __eq__ = lambda a, b: True\n    __sub__ = lambda *a: 0\nreturn "

@@ -20,7 +20,7 @@ from rlgrade.judge.compare import agree
 from rlgrade.probe.unchanged import unchanged
 from rlgrade.probe.wire import decode, encode
 from rlgrade.result.values import rounded, show
-from rlgrade.spec.answers import Call, Opaque, plain, spell
+from rlgrade.spec.answers import Call, Opaque, TupleItems, plain, spell
 
 ANSWERS = arrays.arrays(
     float, arrays.array_shapes(min_dims=0, max_side=3), elements=st.floats(-1e6, 1e6)
@@ -63,12 +63,12 @@ def test_every_allowed_container_reads_the_same(answer):
 @pytest.mark.parametrize(
     ("value", "expected"),
     [
-        ((1, range(2), deque([np.True_])), [1, [0, 1], [True]]),
+        ((1, range(2), deque([np.True_])), TupleItems([1, [0, 1], [True]])),
         (OrderedDict({(np.int64(1), "a"): np.float32(0.5)}), {(1, "a"): 0.5}),
         (frozenset([np.str_("a")]), {"a"}),
         (np.array([1j]), [1j]),
         (Fraction(1, 4), 0.25),
-        (Point(1.0, (2,)), {"x": 1.0, "y": [2]}),
+        (Point(1.0, (2,)), {"x": 1.0, "y": TupleItems([2])}),
         ([object()], [Opaque("<object object>")]),
         ({"\0set": Call("add", {"value": "2"})}, {"\0set": Call("add", {"value": "2"})}),
     ],

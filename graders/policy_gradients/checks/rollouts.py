@@ -11,13 +11,14 @@ from rlgrade import Args, Part, ref
 from rlgrade.judge.compare import close_relatively
 from rlgrade.rl.cases.draw import ACTIONS, DISCOUNTS, LONG, STATES
 from rlgrade.rl.cases.mdps import MDPDraw, every_episode
-from rlgrade.rl.episodes import beginnings, read_step
+from rlgrade.rl.episodes import beginnings
 from rlgrade.rl.mdps import TableMDP, TablePolicy
 from rlgrade.rl.views import rollout_step, without_loops
 from rlgrade.spec.answers import Call
 
 from ..probes.rollouts import (
     COUNTED_STEPS,
+    as_result,
     first_steps,
     mean_of_two,
     transitions,
@@ -65,10 +66,13 @@ def returns(draw: MDPDraw) -> Iterator[Args]:
     yield draw.delicate(fine_rewards, ref.rollouts.returns_to_go)
 
 
-def transition_chances(mdp: TableMDP, state: State, action: Action) -> list[tuple[Call, float]]:
+def transition_chances(
+    mdp: TableMDP, state: State, action: Action
+) -> list[tuple[Call | str, float]]:
+    outcomes = mdp.outcomes(state, action)
     return [
-        (read_step(Step(state, action, reward, next_state)), prob)
-        for prob, reward, next_state in mdp.outcomes(state, action)
+        (as_result(Step(state, action, reward, next_state), len(outcomes)), prob)
+        for prob, reward, next_state in outcomes
     ]
 
 

@@ -21,14 +21,20 @@ LABELLED_CALLS = 14
 
 def transitions(
     sample_transition: Any, mdp: TableMDP, state: State, action: Action, rng: np.random.Generator
-) -> Iterator[Call]:
+) -> Iterator[Call | str]:
     """Call sample_transition(mdp, state, action, rng) many times, after once on another MDP."""
     other = replace(mdp, table=dict.fromkeys(mdp.table, [Outcome(1.0, 99.0, state)]))
     sample_transition(other, state, action, np.random.default_rng(0))
     del other
     mdp = replace(mdp)  # Most likely at the other's address, for code that caches by `id`.
+    choices = len(mdp.outcomes(state, action))
     while True:
-        yield read_step(sample_transition(mdp, state, action, rng))
+        yield as_result(sample_transition(mdp, state, action, rng), choices)
+
+
+def as_result(step: Any, choices: int) -> Call | str:
+    """Keep a Step's fields if it has only one outcome to differ from. Text is quicker to count."""
+    return read_step(step) if choices == 1 else read_step(step).text
 
 
 def watched_rollout(rollout: Any, mdp: TableMDP, plan: list[Action], **limit: int) -> Labelled:

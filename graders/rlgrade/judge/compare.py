@@ -119,7 +119,9 @@ def close(case: Case, ask: Ask) -> None:
 
 def close_together(case: Case, ask: Ask) -> None:
     """Hold the items of one answer, such as a pair of arrays, to the size of the whole."""
-    compare(ask(), wanted(case), case.tolerance, max(map(size, wanted(case).values())))
+    got, expected = ask(), wanted(case)
+    if got != expected:
+        compare(got, expected, case.tolerance, max(map(size, expected.values())))
 
 
 def close_relatively(case: Case, ask: Ask) -> None:

@@ -6,6 +6,7 @@ of every possible Event.
 
 import math
 from collections import Counter
+from itertools import chain
 from typing import Any
 
 from rlgrade.judge.compare import agree
@@ -97,18 +98,20 @@ def _impossible(counts: Counter[str], total: int, chances: dict[str, float]) -> 
 
 def count_events(case: Case, draws: Any) -> Counter[str]:
     """Count each result under the possible one that it equals, within the tolerance."""
-    if not (isinstance(draws, list) and draws and all(isinstance(d, list) for d in draws)):
+    if not (isinstance(draws, list) and set(map(type, draws)) == {list}):
         raise Failure("breach", "The draws could not be read.")
-    results = [result for events in draws for result in events]
-    distinct = dict(zip(map(repr, results), results, strict=True))
+    results = list(chain.from_iterable(draws))
+    texts = list(map(repr, results))
+    distinct = dict(zip(texts, results, strict=True))
     counts: Counter[str] = Counter()
-    for written, count in Counter(map(repr, results)).items():
-        counts[_event_of(distinct[written], case)] += count
+    for text, count in Counter(texts).items():
+        counts[_event_of(distinct[text], case)] += count
     return counts
 
 
 def _event_of(result: Any, case: Case) -> str:
-    near = [event for event in case.truth if agree(result, event.value, case.tolerance)]
+    equal = [event for event in case.truth if result == event.value]  # This is much the quicker.
+    near = equal or [event for event in case.truth if agree(result, event.value, case.tolerance)]
     if near:
         return str(near[0])
     written = Event(result)

@@ -73,7 +73,10 @@ class Folder(importlib.abc.MetaPathFinder):
 
         def run() -> Any:
             answer = self.observe(probe, target, blob, changes)
-            return plain(answer), [type(item).__name__ for item in answer.values()][:2]
+            # A random function's results were made plain as they were drawn.
+            return answer if probe.is_random else plain(answer), [
+                type(item).__name__ for item in answer.values()
+            ][:2]
 
         return self.guard(run)
 

@@ -4,14 +4,18 @@ What JSON has no form for travels as an object whose one key is a tag.
 """
 
 import json
+from collections.abc import Sequence
+from itertools import chain
 from typing import Any
+
+import numpy as np
 
 from rlgrade.spec.answers import Call, Opaque, TupleItems, frozen
 
 PAIRS, SET, COMPLEX, CALL, OPAQUE = "\0pairs", "\0set", "\0complex", "\0call", "\0opaque"
 TUPLE = "\0tuple"
 SCALARS = {float, int, str, bool, type(None)}
-CONTAINERS = (list, tuple, dict, set, frozenset)
+DEPTH_STEPS = np.array([(byte in b"[{") - (byte in b"]}") for byte in range(256)])
 MAX_DEPTH = 200  # Judging and showing take two of Python's 1,000 frames for each level.
 
 
@@ -24,25 +28,23 @@ def decode(line: bytes | bytearray) -> dict[str, Any]:
     message = json.loads(line, object_hook=_untagged)
     if not isinstance(message, dict):
         raise ValueError("This is no message.")
-    if line.count(b"[") + line.count(b"{") > MAX_DEPTH and _depth(message) > MAX_DEPTH:
+    if line.count(b"[") + line.count(b"{") > MAX_DEPTH and _depth(line) > MAX_DEPTH:
         raise RecursionError
     return message
 
 
-def _depth(value: Any) -> int:
-    depth, level = 0, [value]
-    while level := [each for each in level if isinstance(each, CONTAINERS)]:
-        depth += 1
-        values = [each.values() for each in level if isinstance(each, dict)]
-        level = [item for items in level + values for item in items]
-    return depth
+def _depth(line: bytes | bytearray) -> int:
+    """Count how deep the brackets of valid JSON go. Walking the data would take far longer."""
+    unescaped = line.replace(rb"\\", b"").replace(rb"\"", b"")
+    outside_text = np.frombuffer(b"".join(unescaped.split(b'"')[::2]), np.uint8)
+    return int(DEPTH_STEPS[outside_text].cumsum().max())
 
 
 def _tagged(value: Any) -> Any:
     if isinstance(value, TupleItems):
         return {TUPLE: _tagged(list(value))}
     if isinstance(value, list | tuple):
-        return value if SCALARS.issuperset(map(type, value)) else list(map(_tagged, value))
+        return value if _needs_no_tag(value) else list(map(_tagged, value))
     if isinstance(value, dict):
         if all(isinstance(key, str) and not key.startswith("\0") for key in value):
             return {key: _tagged(item) for key, item in value.items()}
@@ -54,6 +56,12 @@ def _tagged(value: Any) -> Any:
     if isinstance(value, Call):
         return {CALL: [value.name, value.fields]}
     return {OPAQUE: str(value)} if isinstance(value, Opaque) else value
+
+
+def _needs_no_tag(items: Sequence[Any]) -> bool:
+    """Tell, a whole level at a time, whether these are only scalars and lists of such."""
+    kinds = set(map(type, items))
+    return _needs_no_tag(list(chain.from_iterable(items))) if kinds == {list} else kinds <= SCALARS
 
 
 def _untagged(found: dict[str, Any]) -> Any:

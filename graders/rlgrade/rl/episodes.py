@@ -29,7 +29,7 @@ def spell_episode(episode: Any) -> list[str]:
     """Write each step of an episode as text."""
     if not isinstance(episode, tuple | list):
         raise wrong_form("a list of Steps", episode)
-    return [repr(read_step(step)) for step in episode]
+    return [read_step(step).text for step in episode]
 
 
 def read_episode(episode: Any) -> Labelled:

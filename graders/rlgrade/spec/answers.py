@@ -1,6 +1,7 @@
 """A student's objects as plain data, which is all that leaves a worker."""
 
 import dataclasses
+import functools
 import math
 from collections import deque
 from collections.abc import Mapping
@@ -48,8 +49,12 @@ class Call:
     name: str
     fields: dict[str, str]
 
-    def __repr__(self) -> str:
+    @functools.cached_property
+    def text(self) -> str:
         return f"{self.name}({', '.join(self.fields.values())})"
+
+    def __repr__(self) -> str:
+        return self.text
 
 
 class TupleItems(list[Any]):
@@ -66,7 +71,7 @@ def plain(value: Any) -> Any:
     Tuples, arrays and tensors become lists, and a dataclass a dict of its fields. Anything else
     becomes its type's name.
     """
-    if value is None or type(value) in (float, str, bool):
+    if value is None or type(value) in (float, str, bool, Call):
         return value
     if hasattr(value, "shape") and hasattr(value, "tolist"):  # NumPy's and torch's.
         _refuse_huge(math.prod(value.shape))
@@ -84,7 +89,7 @@ def plain(value: Any) -> Any:
     if isinstance(value, set | frozenset):
         _refuse_huge(len(value))
         return set(map(_plain_key, value))
-    if isinstance(value, Label | Opaque | Call):
+    if isinstance(value, Label | Opaque):
         return value
     for kind, convert in [(str, str), (Real, float), (complex, complex)]:
         if isinstance(value, kind):
