@@ -3,11 +3,13 @@
 import importlib
 import importlib.metadata
 import sys
+from dataclasses import replace
 
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 from rlgrade.author import slips
+from rlgrade.author.catalogue import load_mistakes
 from rlgrade.author.recipes import load_recipes, reference_source
 from rlgrade.author.shipping import ships
 from rlgrade.author.stubs import Cut, cut_solutions
@@ -23,10 +25,19 @@ KIT = "rlgrade.rl"
 
 def make_outline(manifest: Manifest) -> Outline:
     libraries = _libraries(manifest)
-    checks = [recipe.check for part in manifest.parts for recipe in load_recipes(manifest, part)]
+    checks = [check for part in manifest.parts for check in _checks(manifest, part)]
     _check_imports(manifest, libraries)
     stubs = {part: cut_part(manifest, part, checks).stub for part in manifest.parts}
     return Outline(tuple(checks), stubs, libraries, _probe_modules(manifest))
+
+
+def _checks(manifest: Manifest, part: str) -> list[Check]:
+    recipes = load_recipes(manifest, part)
+    known = {name for mistake in load_mistakes(manifest, part) for name in mistake.names}
+    known |= {recipe.check.name for recipe in recipes if recipe.options.get("as_if")}
+    return [
+        replace(recipe.check, has_known_mistakes=recipe.check.name in known) for recipe in recipes
+    ]
 
 
 def cut_part(manifest: Manifest, part: str, checks: list[Check] | tuple[Check, ...]) -> Cut:

@@ -27,6 +27,7 @@ from rlgrade.author.reference import reference_folder
 from rlgrade.common.errors import AuthorError, CommandError
 from rlgrade.common.interpreter import start_python
 from rlgrade.common.text import suggestion
+from rlgrade.result.values import in_short
 from rlgrade.spec.answers import plain
 from rlgrade.spec.assignment import Assignment
 from rlgrade.spec.manifest import Manifest, read_manifest
@@ -106,18 +107,9 @@ def _filled(page: str, text: str, manifest: Manifest) -> str:
             value = plain(functions[name]())
         if value is None:
             raise AuthorError(f"{FIGURES_FILE}: {name} returns nothing.")
-        return value if isinstance(value, str) else _written(value)
+        return value if isinstance(value, str) else in_short(value)
 
     return PLACEHOLDER.sub(figure, text)
-
-
-def _written(value: Any) -> str:
-    """Write a value as Python would, but each float to six significant digits."""
-    if isinstance(value, list):
-        return f"[{', '.join(map(_written, value))}]"
-    if isinstance(value, dict):
-        return f"{{{', '.join(f'{key!r}: {_written(item)}' for key, item in value.items())}}}"
-    return f"{value + 0:.6g}" if isinstance(value, float) else repr(value)
 
 
 class _Examples(doctest.DocTestRunner):

@@ -1,5 +1,6 @@
 """The command line. Each command is imported only when it is called."""
 
+import gc
 import importlib
 import io
 import os
@@ -11,6 +12,8 @@ import click
 from rlgrade.common.interpreter import ONE_THREAD
 from rlgrade.common.locations import IS_STAFF
 
+# Keys and replies are many small lists with no cycles, so frequent collections only cost time.
+GC_THRESHOLD = 100_000
 # The command NAME is the function of that name in the file of that name.
 COMMANDS = {
     "check": "Check your work on the visible cases.",
@@ -52,6 +55,7 @@ def rlgrade() -> None:
 def main() -> None:
     """Run a command. A fault of the grader's own exits 2, and so is never taken for a verdict."""
     os.environ.update(ONE_THREAD)
+    gc.set_threshold(GC_THRESHOLD)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # A Windows pipe cannot write Σ otherwise.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -33,7 +33,7 @@ def sample(results: Callable[[np.random.Generator], Iterator[Any]], draws: Draws
         again = _take(results, draws.seed, REPEATED_DRAWS)
         if repr(drawn[:REPEATED_DRAWS]) != repr(again):
             raise Unrepeatable
-    return {"draws": [each.names if isinstance(each, Events) else [each] for each in drawn]}
+    return {"draws": [plain(each.names) if isinstance(each, Events) else [each] for each in drawn]}
 
 
 def _take(

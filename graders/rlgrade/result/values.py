@@ -18,8 +18,8 @@ def text(value: Any, quotes_text: bool = False) -> str:
     numbers = array(value)
     if numbers is None or (numbers.size <= MAX_ENTRIES and not _is_an_array_of_floats(value)):
         is_bare = isinstance(value, Opaque) or (isinstance(value, str) and not quotes_text)
-        written = printable(value if is_bare else _written(value)).replace("\n", " ")
-        return written if len(written) <= MAX_TEXT else written[:MAX_TEXT] + "…"
+        line = printable(value if is_bare else in_short(value)).replace("\n", " ")
+        return line if len(line) <= MAX_TEXT else line[:MAX_TEXT] + "…"
     style: Any = {"float_kind": lambda number: f"{number + 0.0:.6g}"}
     numbers = np.where(abs(numbers) < 1e-9 * largest(numbers), 0.0, numbers)
     return np.array2string(numbers, 88, separator=", ", formatter=style, threshold=MAX_ENTRIES)
@@ -29,15 +29,15 @@ def _is_an_array_of_floats(value: Any) -> bool:
     return np.asarray(value).dtype.kind == "f" and not holds_tuples(value)
 
 
-def _written(value: Any) -> str:
+def in_short(value: Any) -> str:
     """Write plain data as Python does, but with short floats and with sets in order."""
     if isinstance(value, list):
-        items = ", ".join(map(_written, value[:MAX_TEXT]))
+        items = ", ".join(map(in_short, value[:MAX_TEXT]))
         if isinstance(value, TupleItems):
             return f"({items},)" if len(value) == 1 else f"({items})"
         return f"[{items}]"
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{key!r}: {_written(item)}" for key, item in value.items()) + "}"
+        return "{" + ", ".join(f"{key!r}: {in_short(item)}" for key, item in value.items()) + "}"
     if isinstance(value, set) and value:
         return "{" + ", ".join(sorted(map(repr, value))) + "}"
     return f"{value + 0:.6g}" if isinstance(value, float | complex) else repr(value)

@@ -106,6 +106,7 @@ class Check:
     doubtful: float = -math.inf  # A figure below this is flagged for staff.
     too_good: float = -math.inf  # One below this is also left off the leaderboard.
     hint: str = ""  # Where to look, if the name's other checks pass.
+    has_known_mistakes: bool = False  # If not, the key has no hints to wait for.
     error_causes: tuple[tuple[str, str], ...] = ()  # Patterns of exceptions, each with a cause.
     view: Code | None = None  # Shows a failure in `diff`, in place of the kind's own view.
     shrink: Code | tuple[str, ...] = ()  # Cuts a case down in `diff`, or names its lists to cut.

@@ -28,7 +28,8 @@ def diagnose(runs: list[CheckRun], key: Key) -> tuple[str, str]:
         for run in runs
         for number in range(len(key.cases(run.check)))
     ]
-    hint = known_mistake(fingerprints, key.hints(runs[0].check.name))
+    check = runs[0].check
+    hint = known_mistake(fingerprints, key.hints(check.name) if check.has_known_mistakes else [])
     if hint:
         return hint.text, hint.id
     if any(run.passes_alone for run in runs):
