@@ -1,16 +1,46 @@
-"""The traits and factors of a check that names none: what can be said of any arguments."""
+"""A case's traits and factors: the check's own, or else what can be said of any arguments."""
 
+import functools
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
+from rlgrade.author.part import Recipe
+from rlgrade.spec.arguments import call_with, lacking
 from rlgrade.spec.check import Args, Trait
 
 SIZED = (list, tuple, str, dict, set, np.ndarray)
 
 
-def automatic_traits(args: Args) -> Iterator[Trait]:
+def traits_of(recipe: Recipe, args: Args) -> Iterator[Trait]:
+    if "traits" not in recipe.options:
+        yield from _automatic_traits(args)
+    for trait in recipe.options.get("traits", []):
+        if trait.test and not lacking(trait.test, args) and call_with(trait.test, args):
+            yield _without_test(trait)
+
+
+@functools.cache
+def _without_test(trait: Trait) -> Trait:
+    return trait._replace(test=None)
+
+
+def factors_of(recipe: Recipe, args: Args) -> dict[str, float]:
+    if "factors" not in recipe.options:
+        return _automatic_factors(args)
+    factors = {}
+    for text, function in recipe.options["factors"].items():
+        try:
+            factor = None if lacking(function, args) else call_with(function, args)
+        except ZeroDivisionError:
+            continue
+        if factor is not None:
+            factors[text] = float(factor)
+    return factors
+
+
+def _automatic_traits(args: Args) -> Iterator[Trait]:
     """These give no advice, which would have to guess what an argument is for."""
     for name, value in _without_tensors(args).items():
         for text in _observations(value):
@@ -39,7 +69,7 @@ def _observations_of_items(value: Any) -> Iterator[str]:
         yield "has axes of different lengths"
 
 
-def automatic_factors(args: Args) -> dict[str, float]:
+def _automatic_factors(args: Args) -> dict[str, float]:
     factors: dict[str, float] = {}
     for name, value in _without_tensors(args).items():
         if type(value) in (int, float) and abs(value) < 1e100:
