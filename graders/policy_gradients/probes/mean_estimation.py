@@ -10,6 +10,7 @@ from .reading import drawn_number, pair
 
 PLAUSIBLE = "an average of exactly num_samples draws, near the true mean"
 BANDS = [-1.8, -0.8, 0.0, 0.8, 1.8]  # In standard deviations.
+BELOW = {band: f"noise below {band:g} × noise_std" for band in BANDS}
 WIDEST = 8  # Gaussian noise goes further with chance 1e-15.
 
 
@@ -54,7 +55,7 @@ def noise_events(point: float, deviations: float) -> list[str]:
     if not abs(deviations) < WIDEST:
         return ["far from every point"]
     events = [f"near {point:g}"]
-    events += [f"noise below {band:g} × noise_std" for band in BANDS if deviations < band]
+    events += [BELOW[band] for band in BANDS if deviations < band]
     if abs(deviations) < 1:
         events.append("noise smaller than noise_std")
     if deviations > 0:

@@ -101,7 +101,8 @@ def count_events(case: Case, draws: Any) -> Counter[str]:
     if not (isinstance(draws, list) and set(map(type, draws)) == {list}):
         raise Failure("breach", "The draws could not be read.")
     results = list(chain.from_iterable(draws))
-    texts = list(map(repr, results))
+    are_words = set(map(type, results)) == {str}
+    texts = results if are_words else list(map(repr, results))  # A list cannot be counted as it is.
     distinct = dict(zip(texts, results, strict=True))
     counts: Counter[str] = Counter()
     for text, count in Counter(texts).items():

@@ -4,7 +4,8 @@ import contextlib
 import copy
 import inspect
 import pickle
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -50,20 +51,31 @@ def run_probe(probe: Probe, target: Any, args: Args) -> Answer:
 
 
 def _returned(probe: Probe, target: Any, args: Args) -> Any:
-    """Call the author's probe, or else the name itself."""
+    return _call_of(probe, target, args)()
+
+
+def _call_of(probe: Probe, target: Any, args: Args) -> Callable[[], Any]:
+    """Give its arguments to the author's probe, or else to the name itself."""
     if probe.function:
-        return probe.function.load()(target, **args)
+        return partial(probe.function.load(), target, **args)
     positional = [value for name, value in args.items() if name not in probe.keywords]
-    return target(*positional, **{name: args[name] for name in probe.keywords if name in args})
+    keywords = {name: args[name] for name in probe.keywords if name in args}
+    return lambda: target(*positional, **keywords)
 
 
 def _results(probe: Probe, target: Any, args: Args) -> Iterator[Any]:
     """Yield one random result after another."""
     yields = probe.function and inspect.isgeneratorfunction(probe.function.load())
+    changeable = [name for name in probe.may_change if name in args and name != "rng"]
+    call = _call_of(probe, target, args)
     while True:
-        fresh = {name: copy.deepcopy(args[name]) for name in probe.may_change if name in args}
-        found = _returned(probe, target, args | fresh | {"rng": args["rng"]})
-        yield from found if yields else [found]
+        if changeable:
+            fresh = {name: copy.deepcopy(args[name]) for name in changeable}
+            call = _call_of(probe, target, args | fresh)
+        if yields:
+            yield from call()
+        else:
+            yield call()
 
 
 def _snapshots(pairs: Iterator[Any]) -> Answer:

@@ -25,7 +25,7 @@ def encode(message: dict[str, Any]) -> bytes:
 
 def decode(line: bytes | bytearray) -> dict[str, Any]:
     """Read a message. Raise RecursionError if it is nested too deeply to be compared and shown."""
-    message = json.loads(line, object_hook=_untagged)
+    message = _DECODER.decode(line.decode())
     if not isinstance(message, dict):
         raise ValueError("This is no message.")
     if line.count(b"[") + line.count(b"{") > MAX_DEPTH and _depth(line) > MAX_DEPTH:
@@ -77,3 +77,6 @@ def _untagged(found: dict[str, Any]) -> Any:
         name, fields = found[CALL]
         return Call(str(name), {key: str(text) for key, text in dict(fields).items()})
     return Opaque(found[OPAQUE]) if OPAQUE in found else found
+
+
+_DECODER = json.JSONDecoder(object_hook=_untagged)

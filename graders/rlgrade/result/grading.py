@@ -107,11 +107,13 @@ class Grading:
                 self.runs.update(runner.run(own, self.hidden))
                 self.forms.update(runner.forms)
 
-        parts = parts_of(names)
-        # A large library takes longer to load than the other parts take to run.
-        files = self.submission.files
-        parts.sort(key=lambda part: bool(imports.libraries_for(self.assignment, files, [part])))
-        in_threads(run_part, parts, self.threads)
+        files, parts = self.submission.files, parts_of(names)
+        large = [part for part in parts if imports.libraries_for(self.assignment, files, [part])]
+        # A large library takes longer to load than the other parts take to run, so they go first.
+        # One thread waits for it from the start, which leaves it a core to load on.
+        waiting = large[:1] if self.threads > 1 else []
+        others = [part for part in parts if part not in large]
+        in_threads(run_part, list(dict.fromkeys([*waiting, *others, *large])), self.threads)
 
     def _try_without_scripts(self, name: str) -> None:
         """A script may leave a library changed, as one that turns torch's gradients off does."""

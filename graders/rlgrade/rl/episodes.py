@@ -1,11 +1,13 @@
 """Reading the steps and episodes that students' code returns."""
 
 import functools
+import itertools
 from typing import Any
 
 from rlgrade.spec.answers import Call, Label, Labelled, spell, wrong_form
 
 STEP_FIELDS = ("state", "action", "reward", "next_state")
+SEQUENCES = (tuple, list)
 PLAIN_TYPES = {int, float, str}
 LABELLED_STEPS = 8
 COUNTED_STEPS = 10
@@ -13,7 +15,7 @@ COUNTED_STEPS = 10
 
 def read_step(step: Any) -> Call:
     """Write down a Step, so that a diagnosis can name a wrong field."""
-    if not (isinstance(step, tuple | list) and len(step) == len(STEP_FIELDS)):
+    if not (isinstance(step, SEQUENCES) and len(step) == len(STEP_FIELDS)):
         raise wrong_form("a Step", step)
     return _remembered(*step) if PLAIN_TYPES.issuperset(map(type, step)) else _written(*step)
 
@@ -27,7 +29,7 @@ _remembered = functools.lru_cache(256)(_written)  # The same few steps come thou
 
 def spell_episode(episode: Any) -> list[str]:
     """Write each step of an episode as text."""
-    if not isinstance(episode, tuple | list):
+    if not isinstance(episode, SEQUENCES):
         raise wrong_form("a list of Steps", episode)
     return [read_step(step).text for step in episode]
 
@@ -44,4 +46,4 @@ def read_episode(episode: Any) -> Labelled:
 def beginnings(episode: Any, steps: int = COUNTED_STEPS) -> list[str]:
     """Write out an episode's first step, its first two, and so on, to count them as events."""
     spelt = spell_episode(episode)[:steps]
-    return [" ".join(spelt[: t + 1]) for t in range(len(spelt))]
+    return list(itertools.accumulate(spelt, lambda before, step: f"{before} {step}"))

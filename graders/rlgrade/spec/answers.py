@@ -65,14 +65,20 @@ class Opaque(str):
     """Stands for an object that is not plain data, and so cannot be compared."""
 
 
+ALREADY_PLAIN = {float, str, bool, type(None), Call}
+
+
 def plain(value: Any) -> Any:
     """Copy numbers, text, booleans, None and containers of them.
 
     Tuples, arrays and tensors become lists, and a dataclass a dict of its fields. Anything else
     becomes its type's name.
     """
-    if value is None or type(value) in (float, str, bool, Call):
+    if type(value) in ALREADY_PLAIN:
         return value
+    if type(value) is list and ALREADY_PLAIN.issuperset(map(type, value)):  # The usual case.
+        _refuse_huge(len(value))
+        return value.copy()
     if hasattr(value, "shape") and hasattr(value, "tolist"):  # NumPy's and torch's.
         _refuse_huge(math.prod(value.shape))
         is_float = getattr(value, "dtype", None) is FLOAT
@@ -81,7 +87,7 @@ def plain(value: Any) -> Any:
         return int(value) if value.bit_length() < MAX_INT_BITS else hex(value)
     if isinstance(value, list | tuple | range | deque):
         _refuse_huge(len(value))
-        items = [item if type(item) in (float, str) else plain(item) for item in value]
+        items = list(map(plain, value))
         return TupleItems(items) if isinstance(value, tuple | TupleItems) else items
     if isinstance(value, Mapping):
         _refuse_huge(len(value))
@@ -127,6 +133,8 @@ def wrong_form(wanted: str, answer: Any) -> Breach:
 
 def number(answer: Any) -> float:
     """Read an answer that must be a single number."""
+    if isinstance(answer, float):  # Also NumPy's.
+        return float(answer)
     value = plain(answer)
     if type(value) not in (int, float):
         raise wrong_form("a number", answer)
