@@ -36,7 +36,7 @@ def verdict(request: pytest.FixtureRequest) -> Iterator[Callable[[Check], Result
     submission = with_given(read_submission(folder, ASSIGNMENT), ASSIGNMENT, SETTINGS)
     specs = (getattr(item, "callspec", None) for item in request.session.items)
     chosen = [spec.params["check"].name for spec in specs if spec and "check" in spec.params]
-    with Launcher(ASSIGNMENT) as launcher:
+    with Launcher(ASSIGNMENT, at_home=True) as launcher:
         warm_up(launcher, submission, chosen)
         grading = Grading(home_harness(launcher, SETTINGS), submission, SETTINGS)
         noted: set[str] = set()

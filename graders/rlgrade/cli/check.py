@@ -44,7 +44,7 @@ def check(
     names = choose(only, assignment, settings)
     submission = with_given(read_submission(folder, assignment), assignment, settings)
     command = typed("check", folder, assignment_folder)
-    with Launcher(assignment) as launcher:
+    with Launcher(assignment, at_home=True) as launcher:
         if not watch:
             warm_up(launcher, submission, names)
         # These import NumPy, which the fork servers are now doing too.

@@ -79,5 +79,5 @@ def _harness(
         with open_grader(assignment, settings, confined, [path]) as grader:
             yield grader.harness(submission)
     else:  # A handout runs only its owner's code.
-        with Launcher(assignment) as launcher:
+        with Launcher(assignment, at_home=True) as launcher:
             yield home_harness(launcher, settings)

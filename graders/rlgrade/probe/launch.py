@@ -45,8 +45,11 @@ class Launcher:
     Threads may share one, and so may processes that were forked after `prepare`.
     """
 
-    def __init__(self, assignment: Assignment, modules: Sequence[str] = ()) -> None:
+    def __init__(
+        self, assignment: Assignment, modules: Sequence[str] = (), at_home: bool = False
+    ) -> None:
         self.assignment = assignment
+        self.at_home = at_home  # Whether all the code that it runs is the user's own.
         self.modules = [*assignment.outline.probe_modules, *modules]
         self.fork = sys.platform == "linux" and os.environ.get("RLGRADE_FORK") != "0"
         self.servers: dict[frozenset[str], Server] = {}  # By the large libraries in each.
