@@ -22,7 +22,7 @@ from rlgrade.build.contents import handout_files
 from rlgrade.build.imports import modules_imported
 from rlgrade.build.leaks import find_leaks
 from rlgrade.build.readme import course_readme
-from rlgrade.build.requirements import FOR_GRADING
+from rlgrade.build.requirements import FOR_GRADING, FOR_TORCH
 from rlgrade.key.opening import open_assignment, open_key
 from rlgrade.spec.manifest import read_manifest
 from rlgrade.spec.settings import Settings, load_settings
@@ -103,14 +103,14 @@ def test_settings_are_packed_without_the_seed(built, tmp_path, name):
 def test_a_zip_installs_nothing_that_only_another_assignment_requires(built, name):
     files = contents(built / name)
     text = b"".join(content for path, content in files.items() if "/" not in path)
-    assert b"numpy>=2.0\n" in files["requirements.txt"]
+    assert b"numpy>=1.26.4\n" in files["requirements.txt"]
     assert b"torch" not in text and b"matplotlib" not in text
     assert not [path for path in files if "policy_gradients" in path or "/rl/" in path]
 
 
 def test_the_package_depends_on_all_that_the_zips_install():
     project = tomli.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
-    assert set(FOR_GRADING) <= set(project["dependencies"])
+    assert {*FOR_GRADING, *FOR_TORCH} <= set(project["dependencies"])
 
 
 def test_readme_follows_the_settings_and_says_how_to_check():

@@ -4,7 +4,10 @@ import inspect
 import io
 import pickle
 from collections.abc import Container
+from functools import partial
 from typing import Any
+
+import numpy as np
 
 from rlgrade.author.shipping import ships
 from rlgrade.probe.autograd import rebuilt_tensor
@@ -31,7 +34,20 @@ class Packer(pickle.Pickler):
                     " with `def` or `class` at the top level of a file in probes/, or of one"
                     " that assignment.toml lists under `given`."
                 )
-        return NotImplemented
+        return _random_state(value)
+
+
+def _random_state(value: Any) -> Any:
+    """Say how to build a generator from public names. NumPy 1 cannot read NumPy 2's own pickle."""
+    if isinstance(value, np.random.Generator):
+        return type(value), (value.bit_generator,)
+    if isinstance(value, np.random.RandomState):
+        return type(value), (value._bit_generator,), value.get_state(legacy=False)
+    if isinstance(value, np.random.BitGenerator):
+        return type(value), (value.seed_seq,), value.state
+    if isinstance(value, np.random.SeedSequence):
+        return partial(type(value), **value.state), ()
+    return NotImplemented
 
 
 def packed(value: Any, solutions: Container[str] = ()) -> bytes:

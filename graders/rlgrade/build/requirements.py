@@ -14,9 +14,10 @@ from rlgrade.spec.manifest import Manifest
 FOR_CHECKING = [
     "click>=8.2",
     "gradescope-utils>=0.5",
-    "numpy>=2.0",
-    "psutil>=6",
+    "numpy>=1.26.4",
+    "psutil>=5.9.5",  # Colab has this one, and a kernel there has already loaded it.
     "pytest>=8",
+    "pytest-timeout>=2.3",
     "tabulate>=0.9",  # For the tables of experiments.
     "tomli>=2",
     "watchfiles>=1",
@@ -31,18 +32,21 @@ FOR_GRADING = [
     "pyyaml>=6",
     "tomli-w>=1",
 ]
+# The last torch for an Intel Mac is 2.2.2. It cannot use NumPy 2, but does not tell pip so.
+FOR_TORCH = ["numpy<2; sys_platform == 'darwin' and platform_machine == 'x86_64'"]
 
 
 def requirements(own_needs: list[str], manifest: Manifest) -> str:
-    """Write a requirements.txt. A library that both ask for gets one line, with both limits."""
-    lines = {_name(line): line for line in own_needs}
-    for line in manifest.requires:
+    """Write a requirements.txt. Lines for one library on the same systems become one."""
+    lines = [*own_needs, *manifest.requires, *(FOR_TORCH if needs_torch(manifest) else [])]
+    merged: dict[tuple[str, str], Requirement] = {}
+    for line in lines:
         wanted = Requirement(line)
-        if _name(line) in lines and not wanted.url:
-            wanted.specifier &= Requirement(lines[_name(line)]).specifier
-            wanted.marker = None  # The engine needs it on every system.
-        lines[_name(line)] = str(wanted)
-    return "".join(f"{lines[name]}\n" for name in sorted(lines))
+        key = _name(line), str(wanted.marker or "")
+        if key in merged and not wanted.url:
+            wanted.specifier &= merged[key].specifier
+        merged[key] = wanted
+    return "".join(f"{merged[key]}\n" for key in sorted(merged))
 
 
 def needs_torch(manifest: Manifest) -> bool:
