@@ -44,7 +44,10 @@ def grad_log_pi(theta: np.ndarray, state: int, action: int) -> np.ndarray:
 
 
 def objective(theta: np.ndarray, model: Model) -> float:
-    """Return J(θ) = V^π(start), where π is the softmax policy of `theta`."""
+    """Return J(θ) = V^π(start), where π is the softmax policy of `theta`.
+
+    If you sweep, go on until no value changes by more than 1e-10.
+    """
     # BEGIN SOLUTION
     V, _ = evaluate_policy(model, policy_probs(theta))
     return float(V[model.start])
@@ -81,6 +84,8 @@ def discounted_visits(model: Model, pi: np.ndarray) -> np.ndarray:
 
         η(s) = Σ_t γ^t Pr(s_t = s),  not normalised
 
+    If you sweep, go on until no entry changes by more than 1e-10.
+
     Args:
         model: the MDP as arrays.
         pi: (S, A) π(a | s).
@@ -101,6 +106,8 @@ def policy_gradient(theta: np.ndarray, model: Model) -> np.ndarray:
     """Find ∇J exactly, by the policy gradient theorem.
 
         ∇J = Σ_s η(s) Σ_a π(a | s) Q^π(s, a) ∇θ log π(a | s)
+
+    If you find Q or η by sweeps, go on until no entry changes by more than 1e-10.
 
     Returns:
         (S, A) ∇J.

@@ -58,6 +58,8 @@ def evaluate_policy(model: Model, pi: np.ndarray) -> tuple[np.ndarray, np.ndarra
 
         Q(s, a) = R(s, a) + γ Σ_s′ P(s, a, s′) V(s′),    V(s) = Σ_a π(a | s) Q(s, a)
 
+    If you sweep, go on until no value changes by more than 1e-10.
+
     Args:
         model: the MDP as arrays.
         pi: (S, A) π(a | s).
@@ -77,6 +79,8 @@ def value_iteration(model: Model) -> tuple[np.ndarray, np.ndarray]:
     """Find the optimal values and an optimal policy, by any method.
 
         V*(s) = max_a [R(s, a) + γ Σ_s′ P(s, a, s′) V*(s′)]
+
+    If you sweep, go on until no value changes by more than 1e-10.
 
     Returns:
         V* (S,), and the index of an optimal action in each state (S,).

@@ -2,7 +2,7 @@
 
 A policy is an (S,) array of ints: the action to take in each state. In every model, 0 ≤ γ ≤ 1,
 and each step is discounted, or ends the episode, by at least 1%. So values are finite even at
-γ = 1. Sweeps that go on until no value changes by 1e-7 are accurate enough.
+γ = 1.
 """
 
 import numpy as np
@@ -24,6 +24,8 @@ def evaluate_policy(model: Model, policy: np.ndarray) -> np.ndarray:
     """Return V^π, of shape (S,), by a linear solve or by sweeps.
 
     V(s) = R[s, π(s)] + γ Σ_s' P[s, π(s), s'] V(s')
+
+    If you sweep, go on until no value changes by more than 1e-10.
     """
     states = np.arange(len(policy))
     onward = model.discount * model.P[states, policy]
@@ -35,6 +37,8 @@ def policy_iteration(model: Model) -> tuple[np.ndarray, np.ndarray]:
 
     Start from any policy. Evaluate it, make it greedy for those values, and repeat until it no
     longer changes. Where several actions are best, any of them will do.
+
+    If you evaluate by sweeps, go on until no value changes by more than 1e-10.
     """
     policy = model.R.argmax(axis=1)
     tried = set()  # Rounding could make two equally good policies take turns for ever.
