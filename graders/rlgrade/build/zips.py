@@ -1,26 +1,11 @@
-"""Packing files into a sealed zip, and knowing such a zip again."""
+"""Knowing a zip that `rlgrade build` wrote."""
 
 import io
-import stat
-import time
 import zipfile
 from datetime import datetime, timedelta
 
-from rlgrade.build.files import Files
 from rlgrade.common import outputs
-
-
-def zipped(files: Files) -> bytes:
-    stream = io.BytesIO()
-    with zipfile.ZipFile(stream, "w") as archive:
-        archive.comment = outputs.BLANK_SEAL.encode()
-        for name, content in sorted(files.items()):
-            entry = zipfile.ZipInfo(name, time.localtime()[:6])
-            entry.create_system = 3  # Unix, so that the mode counts even if built on Windows.
-            mode = 0o755 if content.startswith(b"#!") else 0o644
-            entry.external_attr = (stat.S_IFREG | mode) << 16
-            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
-    return outputs.sealed(stream.getvalue())
+from rlgrade.common.zips import zipped as zipped
 
 
 def is_own_zip(data: bytes) -> bool:

@@ -17,6 +17,7 @@ GC_THRESHOLD = 100_000
 # The command NAME is the function of that name in the file of that name.
 COMMANDS = {
     "check": "Check your work on the visible cases.",
+    "pack": "Write the zip to hand in.",
     "experiment": "Run one of the assignment's experiments.",
 }
 STAFF_COMMANDS = {

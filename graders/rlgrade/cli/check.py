@@ -7,59 +7,47 @@ from pathlib import Path
 import click
 
 from rlgrade.cli.options import assignment_option, json_option, only_option, own_assignment, typed
+from rlgrade.cli.own_work import part_at, read_work, run_visible
 from rlgrade.common.errors import CommandError
-from rlgrade.common.parallel import cores
 from rlgrade.probe.launch import Launcher
-from rlgrade.result.selection import choose, warm_up, with_given
-from rlgrade.spec.settings import load_settings
-from rlgrade.submission.reading import read_submission
+from rlgrade.result.selection import choose
+from rlgrade.spec.assignment import Assignment
+from rlgrade.spec.settings import Settings, load_settings
 from rlgrade.view.results_file import write_json
 from rlgrade.view.terminal import show_report
 
 
 @click.command()
-@click.argument(
-    "folder", metavar="[DIR]", default=".", type=click.Path(exists=True, path_type=Path)
-)
+@click.argument("path", default=".", type=click.Path(exists=True, path_type=Path))
 @only_option
 @json_option
-@click.option("--debug", is_flag=True, help="Run the first failing case here, for a debugger.")
+@click.option("--debug", is_flag=True, help="Run the first failing case here, in a debugger.")
 @click.option("--watch", is_flag=True, help="Check again on each save, until Ctrl-C.")
 @assignment_option
 def check(
-    folder: Path,
+    path: Path,
     only: Sequence[str],
     json_path: Path | None,
     debug: bool,
     watch: bool,
     assignment_folder: Path | None,
 ) -> None:
-    """Check your work on the visible cases. Exits 0 if all pass, and 1 if not."""
-    if (debug or watch) and not folder.is_dir():
-        raise CommandError("--debug and --watch need a folder.")
+    """Check your work on the visible cases. Exits 0 if all pass, and 1 if not.
+
+    PATH is a folder, by default this one, a notebook, a zip, or the file of one part.
+    """
     if watch and (debug or json_path):
         raise CommandError("--watch cannot be combined with --debug or --json.")
     assignment = own_assignment(assignment_folder)
     settings = load_settings(assignment.manifest)
-    names = choose(only, assignment, settings)
-    submission = with_given(read_submission(folder, assignment), assignment, settings)
-    command = typed("check", folder, assignment_folder)
-    with Launcher(assignment, at_home=True) as launcher:
-        if not watch:
-            warm_up(launcher, submission, names)
-        # These import NumPy, which the fork servers are now doing too.
-        from rlgrade.result.grading import Grading
-        from rlgrade.result.home import home_harness
-        from rlgrade.result.reporting import report_on
+    names = _chosen_names(path, only, assignment, settings)
+    command = typed("check", path, assignment_folder)
+    if watch:
+        _watch(path, names, assignment, settings, command)
+        return
 
-        harness = home_harness(launcher, settings)
-        if watch:
-            from rlgrade.cli.watch import watch_folder
-
-            watch_folder(harness, folder, settings, names, command)
-            return
-        grading = Grading(harness, submission, settings, threads=cores())
-        grading.run(names)
+    grading = run_visible(read_work(path, assignment), names, assignment, settings)
+    from rlgrade.result.reporting import report_on
 
     report = report_on(grading, names)
     if json_path:
@@ -73,3 +61,28 @@ def check(
     elif any(result.shows_call for result in report.results):
         click.echo("Add --debug to run that call in this process, where breakpoint() works.")
     sys.exit(0 if passed else 1)
+
+
+def _chosen_names(
+    path: Path, only: Sequence[str], assignment: Assignment, settings: Settings
+) -> list[str]:
+    """List the names that --only asks for. With a part's file, they must lie in that part."""
+    part = part_at(path, assignment)
+    if not part:
+        return choose(only, assignment, settings)
+    in_part = choose([part], assignment, settings)
+    for word in only:
+        if set(choose([word], assignment, settings)).isdisjoint(in_part):
+            raise CommandError(f"{word} is not in {path.name}. To check it, name the folder.")
+    return [name for name in choose(only, assignment, settings) if name in in_part]
+
+
+def _watch(
+    path: Path, names: list[str], assignment: Assignment, settings: Settings, command: str
+) -> None:
+    from rlgrade.cli.watch import watch_folder
+    from rlgrade.result.home import home_harness
+
+    watched = path.parent if part_at(path, assignment) else path
+    with Launcher(assignment, at_home=True) as launcher:
+        watch_folder(home_harness(launcher, settings), watched, settings, names, command)

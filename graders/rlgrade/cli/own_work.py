@@ -1,0 +1,50 @@
+"""Reading and checking a user's own work, as `check` and `pack` both do."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rlgrade.common.parallel import cores
+from rlgrade.probe.launch import Launcher
+from rlgrade.result.selection import warm_up, with_given
+from rlgrade.spec.assignment import Assignment
+from rlgrade.spec.settings import Settings
+from rlgrade.submission.archives import Refused, disk_file, list_folder
+from rlgrade.submission.filenames import module_of
+from rlgrade.submission.reading import Submission, assemble, read_submission, refusal
+
+if TYPE_CHECKING:
+    from rlgrade.result.grading import Grading
+
+
+def part_at(path: Path, assignment: Assignment) -> str | None:
+    """Name the part whose file this is. Any other path holds a whole submission."""
+    return module_of(path.name, assignment.parts) if path.is_file() else None
+
+
+def read_work(path: Path, assignment: Assignment) -> Submission:
+    """Read a submission. A part's file brings its folder along, but for other copies of itself."""
+    part = part_at(path, assignment)
+    if not part:
+        return read_submission(path, assignment)
+    try:
+        listed = list_folder(path.parent, assignment.parts)
+        others = [file for file in listed if not module_of(file.name, [part])]
+        return assemble([disk_file(path), *others], assignment)
+    except Refused as error:
+        return refusal(str(error), assignment)
+
+
+def run_visible(
+    submission: Submission, names: list[str], assignment: Assignment, settings: Settings
+) -> "Grading":
+    """Run the visible cases of these names."""
+    submission = with_given(submission, assignment, settings)
+    with Launcher(assignment, at_home=True) as launcher:
+        warm_up(launcher, submission, names)
+        # These import NumPy, which the fork servers are now doing too.
+        from rlgrade.result.grading import Grading
+        from rlgrade.result.home import home_harness
+
+        grading = Grading(home_harness(launcher, settings), submission, settings, threads=cores())
+        grading.run(names)
+    return grading

@@ -1,0 +1,130 @@
+"""`pack`: what the zip holds, that it grades as its folder does, and what it never replaces."""
+
+import zipfile
+
+import pytest
+
+import tiny
+from builds import contents
+from rlgrade.common.zips import zipped
+from support import append, edit, losers, prepend
+
+PARTS = {"sums.py", "stats.py", "dice.py"}
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return tiny.right_copy(tmp_path)
+
+
+def write(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text, "utf-8")
+
+
+def verdicts(path):
+    return [(test["name"], test["score"], test["output"]) for test in tiny.graded(path)["tests"]]
+
+
+def test_the_zip_holds_only_what_grading_reads_and_grades_as_the_folder_does(folder):
+    needed = {
+        "tools.py": "from lib.inner import ZERO",
+        "lib/inner.py": "ZERO = float(open('data/zero.txt').read())",
+        "data/zero.txt": "0",
+    }
+    litter = """requirements.txt pytest.ini test_assignment.py train.py plot.png README.md
+    env/pyvenv.cfg env/lib/tools.py scratch/try.py""".split()
+    write(folder, needed | dict.fromkeys(litter, "import sums"))
+    edit(folder, "sums.py", "result = 0.0", "from tools import ZERO as result")
+    edit(folder, "stats.py", "(value - centre) ** 2", "abs(value - centre)")
+    checked = tiny.rlgrade("check", "--json", "results.json", cwd=folder)
+    before = verdicts(folder)
+
+    done = tiny.rlgrade("pack", cwd=folder)
+    assert done.returncode == 0, done.stderr
+    assert contents(folder / "submission.zip") == {
+        name: (folder / name).read_bytes() for name in PARTS | needed.keys()
+    }
+    assert verdicts(folder / "submission.zip") == before
+    assert done.stdout.startswith(checked.stdout.partition("Add --debug")[0])
+    assert "no use for them: scratch/try.py and train.py." in done.stdout
+    assert "Hand in submission.zip. It scores 90 / 100" in done.stdout
+
+
+@pytest.mark.parametrize(
+    "loading",
+    [
+        "import sys; sys.path.append('lib'); from inner import ZERO",
+        "import importlib; ZERO = importlib.import_module('lib.' + 'inner').ZERO",
+        "seen = {}; exec(open('lib/inner.py').read(), seen); ZERO = seen['ZERO']",
+    ],
+)
+def test_a_helper_that_no_import_statement_names_is_packed_too(loading, folder):
+    write(folder, {"lib/inner.py": "ZERO = 0.0", "test_assignment.py": "pass"})
+    edit(folder, "sums.py", "result = 0.0", f"{loading}; result = ZERO")
+    assert "It scores 100 / 100" in tiny.rlgrade("pack", folder).stdout
+    assert contents(folder / "submission.zip").keys() == PARTS | {"lib/inner.py"}
+
+
+def test_it_replaces_its_own_zip_and_packs_a_copy_under_the_parts_name(folder, tmp_path):
+    out = tmp_path / "new folder" / "work.zip"
+    tiny.rlgrade("pack", folder, "--out", out)
+    append(folder, "sums.py", "# Later.")
+    (folder / "sums.py").rename(folder / "sums (1).py")
+    done = tiny.rlgrade("pack", folder, "--out", out)
+    assert done.returncode == 0 and "sums (1).py was read as sums.py" in done.stdout
+    assert contents(out)["sums.py"].endswith(b"# Later.\n")
+
+
+def by_hand(path):
+    with zipfile.ZipFile(path, "a") as archive:
+        archive.writestr("essay.txt", "mine")
+
+
+def packed_and_added_to(path):
+    tiny.rlgrade("pack", path.parent)
+    by_hand(path)
+
+
+def built(path):
+    path.write_bytes(zipped({"sums.py": b"pass"}))
+
+
+@pytest.mark.parametrize("make", [by_hand, packed_and_added_to, built])
+def test_any_other_zip_is_left_as_it_is(make, folder):
+    make(folder / "submission.zip")
+    before = (folder / "submission.zip").read_bytes()
+    done = tiny.rlgrade("pack", folder)
+    assert done.returncode == 2 and "is left as it is" in done.stderr
+    assert (folder / "submission.zip").read_bytes() == before
+
+
+def test_a_zip_with_the_last_copy_of_a_part_is_left_as_it_is(folder, tmp_path):
+    out = tmp_path / "work.zip"
+    tiny.rlgrade("pack", folder, "--out", out)
+    write(folder, {"dice.py": tiny.assignment().outline.stubs["dice"]})
+    done = tiny.rlgrade("pack", folder, "--out", out)
+    assert done.returncode == 2 and "it has work on dice" in done.stderr
+    assert not losers(tiny.graded(out))
+
+
+def test_a_name_that_grading_would_not_open_is_refused(folder):
+    done = tiny.rlgrade("pack", "--out", "work", cwd=folder)
+    assert done.returncode == 2 and "ends in .zip" in done.stderr
+
+
+def test_nothing_is_packed_from_an_empty_folder_or_from_stubs(tmp_path):
+    (tmp_path / "empty").mkdir()
+    for folder, why in [(tmp_path / "empty", "no files"), (tiny.stubs(tmp_path), "handed out")]:
+        done = tiny.rlgrade("pack", folder)
+        assert done.returncode == 2 and "nothing to pack" in done.stderr and why in done.stderr
+        assert not (folder / "submission.zip").exists()
+
+
+def test_a_part_that_cannot_be_packed_is_named_and_exits_1(folder):
+    (folder / "dice (1).py").write_bytes((folder / "dice.py").read_bytes())
+    prepend(folder, "dice.tally", "pass")
+    done = tiny.rlgrade("pack", folder)
+    assert done.returncode == 1 and "It scores 70 / 100" in done.stdout
+    assert "Not in the zip: dice.py and dice (1).py differ" in done.stdout
