@@ -90,7 +90,7 @@ def test_every_loss_to_files_is_flagged_and_no_wrong_answer_is(course):
     stub = tiny.assignment().outline.stubs["sums"].encode()
     submissions = {
         "syntax error: sums.py": {"sums.py": BROKEN},
-        "file problem: hw.ipynb is a notebook": {"hw.ipynb": b"{}"},
+        "file problem: hw.ipynb is damaged": {"hw.ipynb": b"{}"},
         "passed over: hw.ipynb": {"sums.py": stub, "hw.ipynb": b"{}"},
         "passed over: final/sums.py": {"sums.py": UNKNOWN, "final/sums.py": RIGHT},
         "written in another file: sums.total": {"sums.py": stub, "mine.py": RIGHT},

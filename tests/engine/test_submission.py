@@ -169,7 +169,6 @@ def test_deeper_copy_loses_with_a_note(read):
     [
         ({}, "sums.py is missing."),
         ({"sums_final.py": b"X = 1"}, "sums_final.py is meant, rename it"),
-        ({"sums.ipynb": b"{}"}, "is a notebook"),
         ({"sums.py": "X = 1".encode("utf-16")}, "UTF-16"),
         ({"sums.py": b"#" * 1_000_001}, "limit of 1 MB"),
     ],
@@ -183,7 +182,7 @@ def test_unusable_part_is_a_problem_and_not_a_note(read, instead, cause):
 @pytest.mark.parametrize(
     "files, cause",
     [
-        ({"hw.ipynb": b"{}"}, "hw.ipynb is a notebook"),
+        ({"hw.ipynb": b"{}"}, "hw.ipynb is damaged"),
         ({"work.rar": b"Rar!"}, "Hand in a .zip"),
         ({"work.zip": b"Rar!"}, "not really a zip"),
         ({"work.zip": zipped(CLEAN)[:-30]}, "damaged"),

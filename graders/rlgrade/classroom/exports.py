@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from rlgrade.classroom.entries import Entry, Stamp, Student
-from rlgrade.classroom.levels import candidates, find_level, is_lone_file, owners_in, stem_of
+from rlgrade.classroom.levels import candidates, find_level, owners_in, stem_of
 from rlgrade.classroom.metadata import METADATA, read_metadata
 from rlgrade.classroom.record import Record
 from rlgrade.classroom.tree import Node, Nodes, children, date_of, read_nodes, renamed
@@ -20,6 +20,7 @@ from rlgrade.common.errors import CommandError
 from rlgrade.spec.assignment import Assignment
 from rlgrade.submission.archives import File, disk_file
 from rlgrade.submission.filenames import MOODLE, OTHER_ARCHIVES, Upload, canvas_readings
+from rlgrade.submission.reading import may_be_sole_part
 
 FORMATS = ("gradescope", "canvas", "moodle", "plain")
 
@@ -203,8 +204,8 @@ def _plain(
     stems = {
         name: stem_of(name, node)
         for name, node in nodes.items()
-        # A notebook or a .rar cannot be graded, but its student must have a row that says so.
-        if name in gradable or name.lower().endswith((".ipynb", *OTHER_ARCHIVES))
+        # A .rar cannot be graded, but its student must have a row that says so.
+        if name in gradable or name.lower().endswith(OTHER_ARCHIVES)
     }
     counts = Counter(stems.values())
     for name, stem in stems.items():
@@ -212,7 +213,7 @@ def _plain(
         key = stem if is_alone else name
         flags = () if is_alone else (f"{stem} has several submissions",)
         node = nodes.pop(name)
-        if is_lone_file(name, node, assignment):  # It bears its student's name, and not its own.
+        if may_be_sole_part(name, assignment):  # It bears its student's name, and not its own.
             node = renamed(node, f"{assignment.parts[0]}.py")
         read, stamp = partial(read_nodes, [node], assignment), date_of([node], assignment.parts)
         entry = Entry(key, (Student(key, key),), read, stamp, flags, aliases=(key,))

@@ -15,14 +15,16 @@ from rlgrade.classroom.tree import Node, Nodes, children, files_in
 from rlgrade.common.errors import CommandError
 from rlgrade.spec.assignment import Assignment
 from rlgrade.submission.archives import File
-from rlgrade.submission.filenames import BACKUP, is_zip, module_of, without_prefix
+from rlgrade.submission.filenames import BACKUP, is_notebook, is_zip, module_of, without_prefix
+from rlgrade.submission.notebook_files import is_export
 from rlgrade.submission.reading import may_be_sole_part
 
 MAX_WRAPPERS = 10  # Folders around the export.
 NOBODY = re.compile(  # What folders and files are often called, and students are not.
     r"(?:src|source|code|tests?|data|docs?|write-?up|report|old|new|final|backup|v|version|hw"
     r"|homework|assignment|project|handout|student_template|solutions?|submissions|class|downloads?"
-    r"|main|helpers?|utils?|part|problem|question|q(?=\d)|task|exercise)[\W_\d]*",
+    r"|main|helpers?|utils?|part|problem|question|q(?=\d)|task|exercise"
+    r"|notebook|untitled|scratch)[\W_\d]*",
     re.IGNORECASE,
 )
 
@@ -83,7 +85,7 @@ def owners_in(nodes: Nodes, assignment: Assignment) -> list[str]:
     if any(parts.values()):
         counts = Counter(part for each in parts.values() for part in each)
         shared = [name for name in boxes if any(counts[part] > 1 for part in parts[name])]
-    else:  # A sole part may be in files of other names.
+    else:  # The work may be in notebooks or, for a sole part, in files of other names.
         shared = [name for name in boxes if _holds_work(nodes[name], assignment)]
     return list(_named(nodes, shared, assignment))
 
@@ -99,7 +101,11 @@ def candidates(nodes: Nodes, assignment: Assignment) -> list[str]:
 
 def is_lone_file(name: str, node: Node, assignment: Assignment) -> bool:
     """Tell whether this is a file that could be handed in by itself, under any name."""
-    return isinstance(node, File) and may_be_sole_part(name, assignment)
+    return isinstance(node, File) and (may_be_sole_part(name, assignment) or holds_cells(node))
+
+
+def holds_cells(file: File) -> bool:
+    return is_notebook(file.name) or is_export(file)
 
 
 def stem_of(name: str, node: Node) -> str:
@@ -149,11 +155,10 @@ def _parts_in(node: Node, assignment: Assignment) -> set[str]:
 
 
 def _holds_work(node: Node, assignment: Assignment) -> bool:
-    if len(assignment.parts) == 1:
-        files = files_in([node], assignment.parts)
-        if any(may_be_sole_part(file.name, assignment) for file in files):
-            return True
-    return bool(_parts_in(node, assignment))
+    if _parts_in(node, assignment):
+        return True
+    files = files_in([node], assignment.parts)
+    return any(is_lone_file(file.name, file, assignment) for file in files)
 
 
 def _inside(node: Node, stack: ExitStack) -> Nodes:

@@ -8,7 +8,9 @@ from rlgrade.diff.model import Line, Listing
 from rlgrade.result.grading import Grading
 from rlgrade.result.patching import reference_uses
 from rlgrade.spec.check import part_of, short
-from rlgrade.submission.uses import Uses, defined
+from rlgrade.submission.effects import defined
+from rlgrade.submission.places import origin
+from rlgrade.submission.uses import Uses
 
 CONTEXT = 5  # Equal lines that are kept on each side of a difference.
 MAX_LINES, MAX_WIDTH = 300, 200
@@ -43,20 +45,22 @@ def _lines(files: dict[str, bytes], uses: Uses, name: str, graded: list[str]) ->
     theirs = {node for other in others for node in uses.reached(other)}
     own = {node for node in uses.reached(name) - theirs if ".".join(node) not in others}
     lines: list[Line] = []
-    last_path = ""
+    last_label = ""
     for module, wanted in dict.fromkeys([(part_of(name), short(name)), *sorted(own)]):
         path = f"{module.replace('.', '/')}.py"
         source = files.get(path, b"").splitlines()
         for statement in uses.statements.get(module, []) if source else []:
             if wanted in defined(statement):
-                if path != last_path:
-                    lines.append(Line(text=path))
-                lines += _code(source, statement)
-                last_path = path
+                label, number = origin(files, path, statement.lineno)
+                if label != last_label:
+                    lines.append(Line(text=label))
+                lines += _code(source, statement, shift=number - statement.lineno)
+                last_label = label
     return lines[:MAX_LINES]
 
 
-def _code(source: list[bytes], statement: ast.stmt) -> list[Line]:
+def _code(source: list[bytes], statement: ast.stmt, shift: int) -> list[Line]:
+    """List a statement's lines, with their numbers shifted to those in its cell."""
     numbers = set(_span(statement))
     for node in ast.walk(statement):
         if isinstance(node, DOCUMENTED):
@@ -65,7 +69,7 @@ def _code(source: list[bytes], statement: ast.stmt) -> list[Line]:
                 numbers -= set(_span(node.body[0]))
     texts = {n: b"".join(source[n - 1 : n]).decode("utf-8-sig", "replace") for n in sorted(numbers)}
     return [
-        Line(str(n), text.expandtabs(4).rstrip()[:MAX_WIDTH])
+        Line(str(n + shift), text.expandtabs(4).rstrip()[:MAX_WIDTH])
         for n, text in texts.items()
         if text.strip() not in ("", *MARKERS)
     ]

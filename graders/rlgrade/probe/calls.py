@@ -14,6 +14,7 @@ from rlgrade.probe.observe import observe
 from rlgrade.spec.answers import plain
 from rlgrade.spec.check import Answer, Args, Probe, part_of, short
 from rlgrade.spec.failure import Breach, Failure, FailureKind
+from rlgrade.submission import places
 from rlgrade.submission.helpers import LENT
 
 MAX_FRAMES = 6
@@ -55,7 +56,7 @@ class Folder(importlib.abc.MetaPathFinder):
             failure.kind = "no import"
             raise failure from None
         if short(name) and not hasattr(module, short(name)):
-            message = f"{part_of(name)}.py does not define {short(name)}."
+            message = f"{places.title(self.files, part_of(name))} does not define {short(name)}."
             from difflib import get_close_matches
 
             near = get_close_matches(short(name), list(vars(module)), n=1, cutoff=0.8)
@@ -84,9 +85,13 @@ class Folder(importlib.abc.MetaPathFinder):
         if not probe.forbid:
             return observe(probe, target, blob, changes)
         own = [name for name in self.files if not name.startswith(LENT)]
-        paths = {os.path.normpath(self.path + name): name for name in own}
-        with forbidding(probe.forbid, target, paths):
+        paths = {os.path.normpath(self.path + name) for name in own}
+        with forbidding(probe.forbid, target, paths, self._place):
             return observe(probe, target, blob, changes)
+
+    def _place(self, full_path: str, number: int) -> str:
+        name = full_path.removeprefix(self.path).replace(os.sep, "/")
+        return places.place(self.files, name, number)
 
     def job(self, function: Callable[..., Any], names: Sequence[str], args: Sequence[Any]) -> Any:
         """Run a function of the grader's on some of the submission's names."""
@@ -112,7 +117,7 @@ class Folder(importlib.abc.MetaPathFinder):
         text = str(error)
         if isinstance(error, SyntaxError):
             frames.append((error.filename or "", error.lineno or 0, "<module>"))
-            text = f"{error.msg} ({error.filename}, line {error.lineno})"
+            text = f"{error.msg} ({self._place(error.filename or '', error.lineno or 0)})"
         trace = own_frames(frames, self.path, self.files)
         if isinstance(error, Breach):
             return Failure("breach", text, cause=error.cause, trace=trace)
@@ -131,5 +136,5 @@ def own_frames(frames: Iterable[tuple[str, int, str]], folder: str, files: dict[
         if name in files:
             line = b"".join(files[name].splitlines()[number - 1 : number])
             code = line.decode("utf-8-sig", "replace").strip()[:200]
-            own.append(f"{name}, line {number}, in {function}\n    {code}")
+            own.append(f"{places.place(files, name, number)}, in {function}\n    {code}")
     return "\n".join(own[-MAX_FRAMES:])

@@ -68,17 +68,22 @@ class Spy:
 
 
 @contextlib.contextmanager
-def forbidding(names: Collection[str], target: Any, own_files: dict[str, str]) -> Iterator[None]:
+def forbidding(
+    names: Collection[str],
+    target: Any,
+    own_files: Collection[str],
+    place: Callable[[str, int], str],
+) -> Iterator[None]:
     """Raise Breach at the end if code in `own_files` made such a call, even inside a `try`.
 
-    `own_files` gives the name of each file by its full path.
+    `own_files` are full paths, and `place` words a line of one.
     """
     forbidden = _existing(names)
     calls: list[str] = []
 
     def report(name: str, caller: FrameType | None) -> None:
         if caller and not calls and caller.f_code.co_filename in own_files:
-            where = f"{own_files[caller.f_code.co_filename]}, line {caller.f_lineno}"
+            where = place(caller.f_code.co_filename, caller.f_lineno)
             calls.append(f"This question rules out `{name}`, but {where} calls it.")
 
     for each in forbidden:

@@ -15,6 +15,7 @@ from rlgrade.result.results import Result
 from rlgrade.result.stops import describe_stop, stops_behind
 from rlgrade.result.values import rounded
 from rlgrade.spec.check import part_of, short
+from rlgrade.submission.places import origin
 from rlgrade.submission.toplevel import Stop
 
 NOT_RUN_DETAILS = {
@@ -74,10 +75,12 @@ def _results(grading: Grading, name: str, points: dict[str, float]) -> Iterator[
             number = run.failures.index(failure)
             detail = describe(check, key.cases(check)[number], number, failure, folder)
             own = cause if blamed or mistake else explain_error(failure, check) or cause
+            if failure.kind == "absent":
+                own = grading.submission.undefined.get(name) or own
             if stops := stops_behind(grading.top_level, name, failure):
                 lines = [f"  {describe_stop(grading.top_level, stop)}" for stop in stops]
                 detail += "\n".join(["\n\nIt needs what the top level did not finish:", *lines])
-                own = own if blamed or mistake else _stop_cause(stops[-1])
+                own = own if blamed or mistake else _stop_cause(grading, stops[-1])
             own = "" if failure.kind == "skipped" else printable(own).replace("\n", " ")
             yield replace(
                 result,
@@ -120,8 +123,9 @@ def _inexact_cause(names: list[str]) -> str:
     )
 
 
-def _stop_cause(stop: Stop) -> str:
-    where = f"this needs line {stop.statement.lineno} of {stop.path}, which did not finish"
+def _stop_cause(grading: Grading, stop: Stop) -> str:
+    label, number = origin(grading.submission.files, stop.path, stop.statement.lineno)
+    where = f"this needs line {number} of {label}, which did not finish"
     why = explain_error(stop.why)
     return f"{where}: {why}" if why else f"{where}."
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from rlgrade.result.grading import Grading
 from rlgrade.result.stops import stops_behind
 from rlgrade.spec.check import part_of, short
-from rlgrade.submission.uses import defined
+from rlgrade.submission.effects import defined
 
 MAX_FILES = 3  # Named for one part.
 FILE_ERRORS = (
@@ -23,6 +23,8 @@ def file_flags(grading: Grading, names: list[str]) -> list[str]:
             losses["file problem"].append(submission.problems[part].removesuffix("."))
         elif grading.kind(name) == "no import":
             losses["syntax error"].append(f"{part}.py")
+        elif submission.undefined.get(name):
+            losses["not defined in the notebook"].append(name)
         elif kind := _kind_of_loss(grading, name):
             losses[kind].append(name)
         if others := submission.passed_over.get(part):

@@ -14,10 +14,11 @@ import numpy as np
 from rlgrade.result.grading import Grading
 from rlgrade.spec.assignment import Assignment
 from rlgrade.spec.check import part_of, short
+from rlgrade.submission.effects import defined
 from rlgrade.submission.helpers import LENT
 from rlgrade.submission.reading import Submission
 from rlgrade.submission.source import compiles, parse
-from rlgrade.submission.uses import Uses, defined
+from rlgrade.submission.uses import Uses
 
 # Two modules that a worker gets with a loan. No part's name starts with a digit, so none clashes.
 ADAPTER, MENDER = f"{LENT}0_adapter", f"{LENT}0_mender"

@@ -70,11 +70,11 @@ def _is_unsettled(grading: Grading, name: str) -> bool:
 def _notes(grading: Grading, names: list[str]) -> list[str]:
     notes = []
     if spared := [name for name in names if name in grading.spared]:
-        lines = defaultdict(list)
+        files, lines = grading.submission.files, defaultdict(list)
         for name in spared:
             for script, line in grading.spared[name].items():
                 lines[script.path].append(line)
-        where = "; ".join(lines_of(path, numbers) for path, numbers in lines.items())
+        where = "; ".join(lines_of(files, path, numbers) for path, numbers in lines.items())
         notes.append(
             f"A script at the top level ({where}) changes the results of {listing(spared)}. "
             "Only definitions are graded, so it was left out."

@@ -7,6 +7,7 @@ from rlgrade.common.text import listing, printable
 from rlgrade.spec.check import parts_of, short
 from rlgrade.spec.failure import Failure
 from rlgrade.submission.imports import module_at
+from rlgrade.submission.places import origin, place
 from rlgrade.submission.source import is_star_import
 from rlgrade.submission.toplevel import Stop, TopLevel
 
@@ -17,7 +18,7 @@ HARMLESS = "Only definitions are graded, so that by itself costs nothing."
 
 def stop_notes(top_level: TopLevel) -> list[str]:
     """Write the notes for the top of a report."""
-    by_file = defaultdict(list)
+    files, by_file = top_level.files, defaultdict(list)
     for stop in top_level.stops():
         if not _imports_a_lost_part(top_level, stop.statement):
             by_file[stop.path].append(stop)
@@ -25,9 +26,9 @@ def stop_notes(top_level: TopLevel) -> list[str]:
     for path, stops in by_file.items():
         notes += [f"{describe_stop(top_level, stop)} {HARMLESS}" for stop in stops[:MAX_NOTES]]
         if rest := [stop.statement.lineno for stop in stops[MAX_NOTES:]]:
-            notes.append(f"{lines_of(path, rest)} did not run to the end either.")
+            notes.append(f"{lines_of(files, path, rest)} did not run to the end either.")
     for path, numbers in sorted(top_level.notebook_lines.items()):
-        notes.append(f"{lines_of(path, numbers)} would run only in a notebook. {HARMLESS}")
+        notes.append(f"{lines_of(files, path, numbers)} would run only in a notebook. {HARMLESS}")
     return list(dict.fromkeys(notes))
 
 
@@ -36,12 +37,19 @@ def describe_stop(top_level: TopLevel, stop: Stop) -> str:
     number = stop.statement.lineno
     line = top_level.files[stop.path].splitlines()[number - 1].decode("utf-8-sig", "replace")
     reason = _one_line(stop.why.error or stop.why.message, MAX_REASON).removesuffix(".")
-    return f"{stop.path}, line {number} (`{_one_line(line, MAX_CODE)}`) stopped. {reason}."
+    where = place(top_level.files, stop.path, number)
+    return f"{where} (`{_one_line(line, MAX_CODE)}`) stopped. {reason}."
 
 
-def lines_of(path: str, numbers: list[int]) -> str:
-    lines = sorted(set(numbers))
-    return f"{path}, {'line' if len(lines) == 1 else 'lines'} {listing(lines, MAX_LINES)}"
+def lines_of(files: dict[str, bytes], path: str, numbers: list[int]) -> str:
+    """Write "sums.py, lines 3 and 5", or the like for each cell that they came from."""
+    by_origin = defaultdict(list)
+    for label, number in sorted({origin(files, path, number) for number in numbers}):
+        by_origin[label].append(number)
+    return "; ".join(
+        f"{label}, {'line' if len(lines) == 1 else 'lines'} {listing(lines, MAX_LINES)}"
+        for label, lines in by_origin.items()
+    )
 
 
 def stops_behind(top_level: TopLevel, name: str, failure: Failure) -> list[Stop]:

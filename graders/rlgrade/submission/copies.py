@@ -30,8 +30,7 @@ def choose_copy(part: str, stub: str, copies: list[File]) -> Choice:
     untouched, texts = {b"", essence(stub.encode())}, _texts(copies)
 
     def rank(file: File) -> tuple[bool, int, int]:
-        backups = sum(bool(BACKUP.search(name)) for name in file.folder)
-        return texts[file] in untouched, backups, len(file.path)
+        return texts[file] in untouched, backups_around(file), len(file.path)
 
     best = min(texts, key=lambda file: (rank(file), file.name != f"{part}.py"))
     content = best.read(MAX_FILE_BYTES)
@@ -47,6 +46,11 @@ def choose_copy(part: str, stub: str, copies: list[File]) -> Choice:
     deeper = [file for file in differing if rank(file)[:2] == rank(best)[:2]]
     notes = [f"{best} was graded, not {listing(deeper, MAX_NAMED)}."] if deeper else []
     return Choice(best, content, texts[best] in untouched, list(map(str, work)), notes)
+
+
+def backups_around(file: File) -> int:
+    """Count the folders on a file's path that are named like backups."""
+    return sum(bool(BACKUP.search(name)) for name in file.folder)
 
 
 def likely_work(

@@ -4,8 +4,9 @@ import ast
 
 from rlgrade.spec.check import part_of, parts_of, short
 from rlgrade.submission import imports
+from rlgrade.submission.effects import defined
 from rlgrade.submission.source import UNREADABLE
-from rlgrade.submission.uses import Uses, defined
+from rlgrade.submission.uses import Uses
 
 
 def affected(

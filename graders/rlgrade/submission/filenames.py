@@ -75,5 +75,10 @@ def module_of(name: str, modules: Iterable[str]) -> str | None:
     return next((module for module in modules if module.lower() == meant), None)
 
 
+def is_notebook(name: str) -> bool:
+    """Some browsers add an extension to a notebook that they save."""
+    return name.lower().endswith((".ipynb", ".ipynb.json", ".ipynb.txt"))
+
+
 def is_zip(name: str) -> bool:
     return name.lower().endswith(".zip")

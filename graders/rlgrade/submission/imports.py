@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from rlgrade.spec.assignment import Assignment
+from rlgrade.submission.effects import remembered
 from rlgrade.submission.source import IMPORTS, parse
 
 IMPORTING_CALLS = ("import_module", "__import__")
@@ -16,8 +17,13 @@ OPTIMIZERS = "torch.optim"  # Their first use takes as long as torch does to loa
 def import_statements(source: bytes) -> list[ast.Import | ast.ImportFrom]:
     """List a file's imports, wherever they stand. A call such as `__import__("x")` is one too."""
     has_calls = any(name.encode() in source for name in IMPORTING_CALLS)
+    return [each for statement in parse(source) for each in imports_in(statement, has_calls)]
+
+
+@remembered
+def imports_in(statement: ast.stmt, with_calls: bool = False) -> list[ast.Import | ast.ImportFrom]:
     found = []
-    for node in _nodes(parse(source), expressions=has_calls):
+    for node in _nodes([statement], expressions=with_calls):
         if isinstance(node, IMPORTS):
             found.append(node)
         elif isinstance(node, ast.Call) and (module := _imported_by_call(node)):

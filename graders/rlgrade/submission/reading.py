@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from rlgrade.common.errors import CommandError
@@ -13,6 +13,8 @@ from rlgrade.submission.archives import File, Refused, disk_file, list_folder, l
 from rlgrade.submission.copies import MAX_NAMED, Choice, choose_copy, is_edited, likely_work
 from rlgrade.submission.filenames import MAX_NAME, OTHER_ARCHIVES, is_zip, module_of, without_prefix
 from rlgrade.submission.helpers import find_helpers, read_helpers
+from rlgrade.submission.notebooks import Cut
+from rlgrade.submission.rivals import weigh_notebooks
 
 MAX_ZIPS = 5
 
@@ -27,10 +29,13 @@ class Submission:
     folder: Path | None = None  # Where the parts lie, if they came from a folder.
     # For a part, files that were not graded but may hold the work that was meant.
     passed_over: dict[str, list[str]] = field(default_factory=dict)
+    undefined: dict[str, str] = field(default_factory=dict)  # Why no cell may define a name.
+    # What was read, by its path in a zip to hand in. A notebook stands for the files cut from it.
+    sent: dict[str, bytes] = field(default_factory=dict)
 
 
 def read_submission(path: Path, assignment: Assignment) -> Submission:
-    """Read a folder, a zip or a single file. A student's fault ends up in `problems`."""
+    """Read a folder, a zip, a notebook or a file. A student's fault ends up in `problems`."""
     try:
         listed = list_folder(path, assignment.parts) if path.is_dir() else [disk_file(path)]
         return assemble(listed, assignment)
@@ -50,29 +55,31 @@ def assemble(listed: Iterable[File], assignment: Assignment) -> Submission:
     parts, given = assignment.parts, list(assignment.manifest.given_modules)
     with ExitStack() as stack:
         files, refused = _open_zips(listed, stack, parts)
-        notes = list(refused.values())
         copies = _copies(files, parts) or _lone_file(files, assignment)
-        if not copies:
-            return refusal(notes[0] if notes else _why_no_parts(files), assignment)
+        choices, problems = _choose_files(copies, files, assignment)
+        notebooks = weigh_notebooks(files, copies, choices, assignment)
+        taken = {part: sent.file for sent, own in notebooks.parts.items() for part in own}
+        if not (copies or taken or notebooks.problems):
+            causes = [*refused.values(), *notebooks.unread.values(), _why_no_parts(files)]
+            return refusal(causes[0], assignment)
 
-        choices: dict[str, Choice] = {}
-        problems = {}
-        for part in parts:
-            try:
-                if part not in copies:
-                    raise Refused(_why_missing(part, files))
-                choices[part] = choose_copy(part, assignment.outline.stubs[part], copies[part])
-                notes += choices[part].notes
-            except Refused as error:
-                problems[part] = str(error)
-        if not choices:
+        choices = {
+            part: choice
+            for part, choice in choices.items()
+            if part not in taken and part not in notebooks.problems
+        }
+        problems = {part: problems[part] for part in problems if part not in taken}
+        problems |= notebooks.problems
+        notes = [*refused.values(), *(note for each in choices.values() for note in each.notes)]
+        notes += notebooks.notes
+        chosen = {part: choice.file for part, choice in choices.items()} | taken
+        if not chosen:
             return Submission({}, problems, notes)
 
-        chosen = {part: choice.file for part, choice in choices.items()}
         home = Counter(file.folder for file in chosen.values()).most_common(1)[0][0]
-        for part, file in chosen.items():
-            if file.folder != home or without_prefix(file.name) != f"{part}.py":
-                notes.append(f"{file} was read as {part}.py.")
+        for part, choice in choices.items():
+            if choice.file.folder != home or without_prefix(choice.file.name) != f"{part}.py":
+                notes.append(f"{choice.file} was read as {part}.py.")
         notes += _edited_given_notes([file for file in files if file.folder == home], assignment)
 
         prefixed = any(without_prefix(file.name) != file.name for file in chosen.values())
@@ -82,14 +89,53 @@ def assemble(listed: Iterable[File], assignment: Assignment) -> Submission:
         )
         contents = {f"{part}.py": choice.content for part, choice in choices.items()} | helpers
         unused = [file for file in [*others, *refused] if not module_of(file.name, parts + given)]
+        unused = [file for file in unused if file not in notebooks.read]
         passed_over = {
             part: choice.other_versions + likely_work(part, choice.is_stub, contents, unused)
             for part, choice in choices.items()
         }
+        for part, losers in notebooks.passed_over.items():
+            passed_over[part] = passed_over.get(part, []) + losers
         disk = next(file.disk for file in chosen.values() if file.folder == home)
-        return Submission(
-            contents, problems, notes + helper_notes, disk and disk.parent, passed_over
+        submission = Submission(
+            contents,
+            problems,
+            notes + helper_notes,
+            disk and disk.parent,
+            passed_over,
+            {},
+            contents,
         )
+        for sent, own in notebooks.parts.items():
+            submission = with_cells(submission, sent.notebook.cut(own))
+            name = "_".join([*sent.file.folder[len(home) :], without_prefix(sent.file.name)])
+            submission = replace(submission, sent=submission.sent | {name: sent.bare})
+        return submission
+
+
+def with_cells(submission: Submission, cut: Cut) -> Submission:
+    """Add what was cut from a notebook."""
+    return replace(
+        submission,
+        files=submission.files | cut.files,
+        notes=submission.notes + cut.notes,
+        undefined=submission.undefined | cut.undefined,
+    )
+
+
+def _choose_files(
+    copies: dict[str, list[File]], files: list[File], assignment: Assignment
+) -> tuple[dict[str, Choice], dict[str, str]]:
+    """Return the file of each part that has one, and for the others the reason that they do not."""
+    choices, problems = {}, {}
+    for part in assignment.parts:
+        try:
+            if part not in copies:
+                raise Refused(_why_missing(part, files))
+            choices[part] = choose_copy(part, assignment.outline.stubs[part], copies[part])
+        except Refused as error:
+            problems[part] = str(error)
+    return choices, problems
 
 
 def may_be_sole_part(file_name: str, assignment: Assignment) -> bool:
@@ -152,9 +198,6 @@ def _why_no_parts(files: list[File]) -> str:
     for file in files:
         if file.name.lower().endswith(OTHER_ARCHIVES):
             return f"{file} is a kind of archive that cannot be opened here. Hand in a .zip."
-    for file in files:
-        if file.name.lower().endswith(".ipynb"):
-            return f"{file} is a notebook. Put your code in the handout's .py files instead."
     if not files:
         return "The submission holds no files."
     return (
@@ -165,8 +208,6 @@ def _why_no_parts(files: list[File]) -> str:
 def _why_missing(part: str, files: list[File]) -> str:
     for file in files:
         name = file.name.lower()
-        if name.endswith(".ipynb") and part.lower() in name:
-            return f"{part}.py is missing, and {file} is a notebook. Put your code in {part}.py."
         if name.endswith(".py") and part.lower() in name and not name.startswith("test"):
             return f"{part}.py is missing. If {file} is meant, rename it."
     return f"{part}.py is missing."

@@ -34,25 +34,31 @@ class Source:
 
 def read_source(content: bytes, path: str) -> Source:
     """Parse a file. Raise SyntaxError for any error but a notebook's line at the top level."""
-    lines = content.splitlines(keepends=True)
-    forgiven: dict[int, SyntaxError] = {}
-    while True:
-        try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")
-                tree = ast.parse(b"".join(lines), path)
-            break
-        except SyntaxError as error:
-            number = error.lineno or 0
-            if len(forgiven) == MAX_NOTEBOOK_LINES or not _blank_notebook_line(lines, number):
-                raise
-            forgiven[number] = error
+    tree, forgiven = parse_past_magics(content.splitlines(keepends=True), path)
     for number, first_error in forgiven.items():
         if _is_in_a_definition(tree, number):
             raise first_error
     awaiting = [each for each in tree.body if _awaits(each)] if b"await" in content else []
     statements = [piece for each in tree.body if each not in awaiting for piece in _pieces(each)]
     return Source(statements, sorted([*forgiven, *(each.lineno for each in awaiting)]))
+
+
+def parse_past_magics(lines: list[bytes], path: str) -> tuple[ast.Module, dict[int, SyntaxError]]:
+    """Parse lines, putting `pass` in place of those that only a notebook can run.
+
+    Return the tree, and the error that each such line gave.
+    """
+    forgiven: dict[int, SyntaxError] = {}
+    while True:
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                return ast.parse(b"".join(lines), path), forgiven
+        except SyntaxError as error:
+            number = error.lineno or 0
+            if len(forgiven) == MAX_NOTEBOOK_LINES or not _blank_notebook_line(lines, number):
+                raise
+            forgiven[number] = error
 
 
 @functools.lru_cache(64)
@@ -86,15 +92,19 @@ def compiled(statement: ast.stmt, path: str = "", flags: int = 0) -> CodeType:
     return compile(ast.Module([statement], []), path, "exec", flags, dont_inherit=True)
 
 
-def compiles(statement: ast.stmt) -> bool:
-    """Find the syntax errors that parsing does not, such as a `return` outside a function."""
+def compile_error(statement: ast.stmt) -> BaseException | None:
+    """Find a syntax error that parsing does not, such as a `return` outside a function."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         try:
             compiled(statement)
-        except UNREADABLE:
-            return False
-    return True
+        except UNREADABLE as error:
+            return error
+    return None
+
+
+def compiles(statement: ast.stmt) -> bool:
+    return compile_error(statement) is None
 
 
 @functools.lru_cache(64)
@@ -129,14 +139,19 @@ def _awaits(node: ast.AST) -> bool:
 
 def _pieces(statement: ast.stmt) -> list[ast.stmt]:
     """Cut an import into one for each name, and an `if` around definitions into its statements."""
+    if isinstance(statement, ast.If) and not is_main_block(statement) and _defines(statement):
+        return _pieces_of_if(statement)
+    return one_for_each_name(statement)
+
+
+def one_for_each_name(statement: ast.stmt) -> list[ast.stmt]:
+    """Cut an import of several names into one for each. Any other statement stays whole."""
     pieces: list[ast.stmt]
     if isinstance(statement, ast.Import):
         pieces = [ast.Import([alias]) for alias in statement.names]
     elif isinstance(statement, ast.ImportFrom):
         module, level = statement.module, statement.level
         pieces = [ast.ImportFrom(module, [alias], level) for alias in statement.names]
-    elif isinstance(statement, ast.If) and not is_main_block(statement) and _defines(statement):
-        return _pieces_of_if(statement)
     else:
         return [statement]
     return [ast.copy_location(piece, statement) for piece in pieces]

@@ -1,0 +1,52 @@
+"""What is defined in a running notebook, as a submission."""
+
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from rlgrade.spec.assignment import Assignment
+from rlgrade.submission.archives import File, Refused, disk_file, is_litter, list_folder
+from rlgrade.submission.cells import Cell
+from rlgrade.submission.copies import MAX_FILE_BYTES
+from rlgrade.submission.helpers import find_helpers, read_helpers
+from rlgrade.submission.notebooks import Notebook
+from rlgrade.submission.reading import Submission, with_cells
+from rlgrade.submission.stubs import stubs_of
+
+
+def read_kernel(cells: list[Cell], folder: Path, assignment: Assignment) -> Submission:
+    """Take the cells in the order in which they ran, and the files in the kernel's folder."""
+    stubs, on_disk = stubs_of(assignment), {}
+    for path in folder.glob("*.py"):
+        if path.is_file() and path.stat().st_size <= MAX_FILE_BYTES:
+            content = path.read_bytes()
+            if path.stem not in assignment.parts or stubs.written_in(path.stem, content):
+                on_disk[path.name] = content
+    cut = Notebook(cells, stubs, on_disk).cut(assignment.parts)
+    words = set(re.findall(r"\w+", b" ".join(cut.files.values()).decode(errors="replace")))
+    modules = [*assignment.parts, *assignment.manifest.given_modules]
+    helpers, notes = read_helpers(
+        find_helpers(_files_near(folder, words), (), False, modules), assignment.outline.libraries
+    )
+    return with_cells(Submission(helpers, {}, notes, folder), cut)
+
+
+def _files_near(folder: Path, words: set[str]) -> list[File]:
+    """List a folder's own files, and those of each folder in it that the code mentions.
+
+    A kernel may run in a home folder or beside a mounted drive, which would take minutes to list.
+    """
+    files = []
+    for path in folder.iterdir():
+        if is_litter(path.name):
+            continue
+        if path.is_file():
+            files.append(disk_file(path))
+        elif path.is_dir() and path.name in words - {"rlgrade"} and not os.path.ismount(path):
+            try:
+                inside = list_folder(path, [])
+            except Refused:
+                continue
+            files += [replace(file, path=(path.name, *file.path)) for file in inside]
+    return files

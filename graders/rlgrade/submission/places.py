@@ -1,0 +1,42 @@
+"""Naming a line as its student knows it: by its file, or by the cell that it came from.
+
+A file that is cut from a notebook says in comments where each piece stood. So a worker can name
+a cell as well as the grader can, and the places stay right when a loan adds lines.
+"""
+
+import re
+
+HEADER = b"# Cut from a notebook by rlgrade.\n"
+MARK = re.compile(rb"# From (?P<label>.{1,200}), line (?P<number>\d{1,9}), by rlgrade:")
+
+
+def marked(label: str, number: int, code: bytes) -> bytes:
+    """Put a comment above some code, to say that it starts at this line of that cell."""
+    comment = f"# From {label}, line {number}, by rlgrade:\n".encode(errors="replace")
+    return comment + code.removesuffix(b"\n") + b"\n"
+
+
+def unmarked(source: bytes) -> bytes:
+    lines = source.removeprefix(HEADER).splitlines(keepends=True)
+    return b"".join(line for line in lines if not MARK.match(line))
+
+
+def origin(files: dict[str, bytes], path: str, number: int) -> tuple[str, int]:
+    """Return the file or the cell in which a line was written, and its number there."""
+    above = files.get(path, b"").splitlines()[: max(number - 1, 0)]
+    for distance, line in enumerate(reversed(above)):
+        if mark := MARK.match(line):
+            return mark["label"].decode(errors="replace"), int(mark["number"]) + distance
+    return path, number
+
+
+def place(files: dict[str, bytes], path: str, number: int) -> str:
+    """Write "sums.py, line 3" or "cell 7, line 3"."""
+    label, number = origin(files, path, number)
+    return f"{label}, line {number}"
+
+
+def title(files: dict[str, bytes], part: str) -> str:
+    """Say where a part was written: "sums.py", or "The notebook"."""
+    is_cut = files.get(f"{part}.py", b"").startswith(HEADER)
+    return "The notebook" if is_cut else f"{part}.py"

@@ -1,0 +1,128 @@
+"""Which of a notebook's statements some names need. The others are never run."""
+
+import ast
+import builtins
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+
+from rlgrade.submission.cells import Statement
+from rlgrade.submission.effects import (
+    bound_at_top,
+    defined,
+    mentions,
+    remembered,
+    root_of,
+    stored_into,
+)
+from rlgrade.submission.imports import imports_in
+from rlgrade.submission.source import DEFINITIONS, IMPORTS, imported_name, is_star_import
+from rlgrade.submission.uses import Uses
+
+CELLS = "the cells"  # As a module, under a name that none can have.
+SCRIPTS = (ast.For, ast.While, ast.With)
+
+
+class Flow:
+    """What each statement reads and writes, in a notebook's one namespace."""
+
+    def __init__(self, statements: list[Statement], parts: Collection[str]) -> None:
+        self.statements, self.parts = statements, parts
+        nodes = [statement.node for statement in statements]
+        self.uses = Uses({}, {CELLS: nodes})
+        others = [node for node in nodes if not isinstance(node, DEFINITIONS)]
+        self.imported = {
+            imported_name(alias)
+            for node in others
+            for each in imports_in(node)
+            for alias in each.names
+        }
+        # The names of functions, classes and libraries.
+        self.fixed = (
+            {name for _, name in self.uses.definitions} | self.imported | set(dir(builtins))
+        )
+        self.writes = {statement: self._writes(statement.node) for statement in statements}
+        self.writers: dict[str, list[Statement]] = defaultdict(list)
+        for statement, names in self.writes.items():
+            for name in names:
+                self.writers[name].append(statement)
+
+    def _writes(self, node: ast.stmt) -> set[str]:
+        if isinstance(node, DEFINITIONS):
+            return {node.name} | _decorated_onto(node)
+        names = {name for module, name in self.uses.changed_by(CELLS, node) if module == CELLS}
+        if isinstance(node, SCRIPTS):  # A loop's `sum = 0` is not meant for the functions.
+            names -= (bound_at_top(node) & self.fixed) - stored_into(node)
+        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
+            function, first = node.value.func, next(iter(node.value.args), node)
+            if getattr(function, "id", "") == "setattr":
+                names.add(root_of(first))
+            elif getattr(function, "attr", "").startswith("set"):  # Such as np.seterr(…).
+                names |= {root_of(function)} & self.imported
+        return names
+
+    def reads(self, statement: Statement) -> set[str]:
+        own = {name for module, name in self.uses.mentioned[statement.node] if module == CELLS}
+        return own | {name for _, name in self.asked_of_parts(statement)}
+
+    def asked_of_parts(self, statement: Statement) -> set[tuple[str, str]]:
+        """Find each (part, name) of `part.name` and of `from part import name`."""
+        asked = set(self.uses.mentioned[statement.node])
+        for each in imports_in(statement.node):
+            if isinstance(each, ast.ImportFrom):
+                asked |= {(each.module or "", alias.name) for alias in each.names}
+        return {(module, name) for module, name in asked if module in self.parts and name}
+
+    def needed_by(self, names: Iterable[str], without: Collection[str] = ()) -> list[Statement]:
+        """List what writes these names, and what that needs in turn, in the notebook's order."""
+        found = {statement for statement in self.statements if _affects_all(statement.node)}
+        waiting = [*names, *(name for statement in found for name in self.reads(statement))]
+        seen = set(without)
+        while waiting:
+            if (name := waiting.pop()) not in seen:
+                seen.add(name)
+                for statement in self.writers.get(name, []):
+                    found.add(statement)
+                    waiting += self.reads(statement) | self.writes[statement]
+        return [statement for statement in self.statements if statement in found]
+
+    def without_replaced(self, statements: list[Statement]) -> list[Statement]:
+        """Drop each definition that a later one replaces before anything has made use of it."""
+        kept, replaced = [], set[str]()
+        for statement in reversed(statements):
+            node = statement.node
+            if self.writes[statement] and self.writes[statement] <= replaced:
+                continue
+            kept.append(statement)
+            if isinstance(node, DEFINITIONS):
+                replaced = (replaced | defined(node)) - _read_when_defined(node)
+            else:
+                replaced -= {name for _, name in self.uses.follow(self.uses.mentioned[node])}
+        return kept[::-1]
+
+    def is_set_up(self, statement: Statement) -> bool:
+        """Say whether a statement imports a library or sets one, so that any file may repeat it."""
+        return _affects_all(statement.node) or bool(self.writes[statement] & self.imported)
+
+
+@remembered
+def _affects_all(node: ast.stmt) -> bool:
+    if isinstance(node, IMPORTS):
+        return is_star_import(node) or getattr(node, "module", "") == "__future__"
+    words = (word for mention in mentions(node) for word in mention)
+    return isinstance(node, ast.Expr) and "setrecursionlimit" in words
+
+
+def _decorated_onto(definition: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> set[str]:
+    """Find each `A` of `@add_to(A)`, by which notebooks write a class over several cells."""
+    calls = [each for each in definition.decorator_list if isinstance(each, ast.Call)]
+    return {each.id for call in calls for each in call.args if isinstance(each, ast.Name)}
+
+
+def _read_when_defined(node: ast.AST) -> set[str]:
+    """Find the names that a definition reads outside the bodies of its functions."""
+    if isinstance(node, ast.Name):
+        return {node.id}
+    children: list[ast.AST] = list(ast.iter_child_nodes(node))
+    if isinstance(node, ast.FunctionDef):
+        children = [*node.decorator_list, *node.args.defaults, *filter(None, node.args.kw_defaults)]
+    return set().union(*map(_read_when_defined, children))

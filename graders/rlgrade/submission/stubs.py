@@ -1,0 +1,60 @@
+"""Telling a student's work from the stubs that were handed out."""
+
+import ast
+import functools
+from collections.abc import Hashable
+
+from rlgrade.spec.assignment import Assignment
+from rlgrade.spec.check import part_of, short
+from rlgrade.submission.effects import bound_at_top, defined, remembered
+from rlgrade.submission.source import DEFINITIONS, is_star_import, parse
+
+
+class Stubs:
+    """What an assignment's stubs define."""
+
+    def __init__(self, assignment: Assignment) -> None:
+        self.assignment = assignment
+        stubs = {part: parse(stub.encode()) for part, stub in assignment.outline.stubs.items()}
+        self.graded = {
+            part: {short(name) for name in assignment.names if part_of(name) == part}
+            for part in assignment.parts
+        }
+        self.all_graded = set(map(short, assignment.names))
+        self.defined = {part: set().union(*map(defined, stubs[part])) for part in stubs}
+        self.unwritten = {
+            _skeleton(statement)
+            for statements in stubs.values()
+            for statement in statements
+            if isinstance(statement, DEFINITIONS) and _raises_not_implemented(statement)
+        }
+
+    def is_untouched(self, statement: ast.stmt) -> bool:
+        return isinstance(statement, DEFINITIONS) and _skeleton(statement) in self.unwritten
+
+    def written_in(self, part: str, source: bytes) -> set[str]:
+        """Find the graded names that a part's file defines or imports, and not as stubs."""
+        found: set[str] = set()
+        for statement in parse(source):
+            if self.is_untouched(statement):
+                found -= defined(statement)
+            else:
+                found |= self.graded[part] if is_star_import(statement) else bound_at_top(statement)
+        return found & self.graded[part]
+
+
+stubs_of = functools.lru_cache(4)(Stubs)
+
+
+def _raises_not_implemented(statement: ast.stmt) -> bool:
+    names = (node.id for node in ast.walk(statement) if isinstance(node, ast.Name))
+    return "NotImplementedError" in names
+
+
+@remembered
+def _skeleton(statement: ast.stmt) -> Hashable:
+    """Describe a definition without its signature and docstring, which a new handout may change."""
+    if not isinstance(statement, DEFINITIONS):
+        return ast.dump(statement)
+    body = statement.body[1:] if ast.get_docstring(statement) is not None else statement.body
+    return statement.name, tuple(map(_skeleton, body))
