@@ -97,11 +97,14 @@ def test_moodle_export_fills_in_only_the_worksheets_grades(course, tmp_path):
         row | {"Grade": grade}
         for row, grade in zip(read_csv(sheet), ["100.00", "0.00", ""], strict=True)
     ]
-    advice = "Put your code in the handout's .py files instead"
+    damaged = (
+        "hw.ipynb is damaged, or is not a notebook: it has no cells in Jupyter's format 4. Save or"
+        " download it again"
+    )
     assert course.grades("score", "late", "flags") == {
         "Student One": ("6", "", ""),
         "Student Three": ("", "", "no submission"),
-        "Student Two": ("0", "2 hours late", f"file problem: hw.ipynb is a notebook. {advice}"),
+        "Student Two": ("0", "2 hours late", f"file problem: {damaged}"),
     }
 
 
