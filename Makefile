@@ -3,7 +3,7 @@ SUBMISSION ?= tests/sample
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: grade test lint template audit bench clean-root
+.PHONY: grade test lint template audit bench clean-root windows
 
 grade: $(READY)
 	@$(BIN)/rlgrade grade "$(SUBMISSION)"
@@ -30,6 +30,9 @@ bench: $(READY)
 
 clean-root: $(READY)
 	$(BIN)/python tests/clean_root.py $(ARGS)
+
+windows: $(READY)
+	$(BIN)/python tests/windows.py $(ARGS)
 
 # On Linux, PyPI's torch brings gigabytes of CUDA. The README says how to get the CPU build.
 $(READY): pyproject.toml constraints.txt
