@@ -10,6 +10,7 @@ import sys
 import pytest
 
 import tiny
+from notebooks import colab_export, notebook
 from support import edit, prepend, rlgrade
 
 CHECK = [sys.executable, "-m", "rlgrade", "check", "--assignment", tiny.TINY]
@@ -42,6 +43,12 @@ def test_only_cannot_reach_outside_the_file(folder):
     assert done.returncode == 2 and "tally is not in stats.py" in done.stderr
 
 
+def test_an_export_that_is_named_like_a_part_is_a_whole_submission(folder, tmp_path):
+    cells = [(folder / f"{part}.py").read_text("utf-8") for part in tiny.assignment().parts]
+    (tmp_path / "sums.py").write_bytes(colab_export(*cells))
+    assert "Score: 100 / 100" in tiny.rlgrade("check", tmp_path / "sums.py").stdout
+
+
 def debugged(path, typed):
     """Run --debug on a terminal, and type into it."""
     ours, theirs = pty.openpty()
@@ -65,7 +72,7 @@ def raising(folder):
     return folder
 
 
-@pytest.mark.parametrize("form", ["folder", "file", "copy", "zip"])
+@pytest.mark.parametrize("form", ["folder", "file", "copy", "zip", "notebook"])
 def test_debug_opens_the_debugger_in_the_students_own_frame(form, raising):
     path = raising / "stats.py"
     if form == "folder":
@@ -74,6 +81,10 @@ def test_debug_opens_the_debugger_in_the_students_own_frame(form, raising):
         path = path.rename(raising / "stats (1).py")
     elif form == "zip":
         path = shutil.make_archive(raising, "zip", raising)
+    elif form == "notebook":
+        (raising / "hw.ipynb").write_bytes(notebook("!ls", path.read_text("utf-8")))
+        path.unlink()
+        path = raising
     said = debugged(path, "p text\nup\np mark\nq\n")
     assert "-> return json.loads(text)\n(Pdb) 'not json'" in said
     assert "-> import tools; mark = 6 * 7; tools.load()\n(Pdb) 42" in said

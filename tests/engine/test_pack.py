@@ -6,6 +6,7 @@ import pytest
 
 import tiny
 from builds import contents
+from notebooks import LITTER, colab_export, notebook
 from rlgrade.common.zips import zipped
 from support import append, edit, losers, prepend
 
@@ -25,6 +26,10 @@ def write(folder, files):
 
 def verdicts(path):
     return [(test["name"], test["score"], test["output"]) for test in tiny.graded(path)["tests"]]
+
+
+def scores(path):
+    return [test["score"] for test in tiny.graded(path)["tests"]]
 
 
 def test_the_zip_holds_only_what_grading_reads_and_grades_as_the_folder_does(folder):
@@ -77,6 +82,36 @@ def test_it_replaces_its_own_zip_and_packs_a_copy_under_the_parts_name(folder, t
     assert contents(out)["sums.py"].endswith(b"# Later.\n")
 
 
+@pytest.mark.parametrize("name", ["hw.ipynb", "hw.py"])
+@pytest.mark.parametrize("is_named", [True, False])
+def test_a_notebook_is_packed_without_its_outputs(name, is_named, tmp_path):
+    folder = tiny.stubs(tmp_path)
+    cells = [*LITTER[:3], *((tiny.REFERENCE / part).read_text("utf-8") for part in sorted(PARTS))]
+    cells = [cell.replace("(value - centre) ** 2", "abs(value - centre)") for cell in cells]
+    saved = colab_export(*cells) if name == "hw.py" else notebook(*cells, output="a long log")
+    (folder / name).write_bytes(saved)
+    before = scores(folder)
+    done = tiny.rlgrade("pack", folder / name if is_named else folder)
+    assert done.returncode == 0 and "It scores 90 / 100" in done.stdout
+    files = contents(folder / "submission.zip")
+    assert list(files) == [name] and b"a long log" not in files[name]
+    assert scores(folder / "submission.zip") == before
+
+
+def test_a_notebook_is_packed_with_the_files_that_it_needs(folder):
+    (folder / "stats.py").unlink()
+    write(folder, {"tools.py": "ONE = 1", "train.py": "pass"})
+    stats = (tiny.REFERENCE / "stats.py").read_text("utf-8").replace("2 * (", "2 * ONE * (")
+    (folder / "hw.ipynb").write_bytes(notebook("from tools import ONE", stats))
+    assert "It scores 100 / 100" in tiny.rlgrade("pack", folder).stdout
+    assert set(contents(folder / "submission.zip")) == {
+        "hw.ipynb",
+        "tools.py",
+        "sums.py",
+        "dice.py",
+    }
+
+
 def by_hand(path):
     with zipfile.ZipFile(path, "a") as archive:
         archive.writestr("essay.txt", "mine")
@@ -116,10 +151,16 @@ def test_a_name_that_grading_would_not_open_is_refused(folder):
 
 def test_nothing_is_packed_from_an_empty_folder_or_from_stubs(tmp_path):
     (tmp_path / "empty").mkdir()
-    for folder, why in [(tmp_path / "empty", "no files"), (tiny.stubs(tmp_path), "handed out")]:
+    (tmp_path / "hw.ipynb").write_bytes(notebook(*tiny.assignment().outline.stubs.values()))
+    reasons = {
+        tmp_path / "empty": "no files",
+        tiny.stubs(tmp_path): "written yet",
+        tmp_path / "hw.ipynb": "written yet",
+    }
+    for folder, why in reasons.items():
         done = tiny.rlgrade("pack", folder)
         assert done.returncode == 2 and "nothing to pack" in done.stderr and why in done.stderr
-        assert not (folder / "submission.zip").exists()
+    assert not list(tmp_path.rglob("*.zip"))
 
 
 def test_a_part_that_cannot_be_packed_is_named_and_exits_1(folder):

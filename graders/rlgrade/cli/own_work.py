@@ -10,6 +10,7 @@ from rlgrade.spec.assignment import Assignment
 from rlgrade.spec.settings import Settings
 from rlgrade.submission.archives import Refused, disk_file, list_folder
 from rlgrade.submission.filenames import module_of
+from rlgrade.submission.notebook_files import is_export
 from rlgrade.submission.reading import Submission, assemble, read_submission, refusal
 
 if TYPE_CHECKING:
@@ -18,7 +19,8 @@ if TYPE_CHECKING:
 
 def part_at(path: Path, assignment: Assignment) -> str | None:
     """Name the part whose file this is. Any other path holds a whole submission."""
-    return module_of(path.name, assignment.parts) if path.is_file() else None
+    part = module_of(path.name, assignment.parts)
+    return part if part and path.is_file() and not is_export(disk_file(path)) else None
 
 
 def read_work(path: Path, assignment: Assignment) -> Submission:

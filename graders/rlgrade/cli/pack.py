@@ -1,6 +1,7 @@
 """`rlgrade pack`: the zip to hand in, and what it scores."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -16,7 +17,14 @@ from rlgrade.result.selection import choose, given_parts, with_given
 from rlgrade.spec.assignment import Assignment
 from rlgrade.spec.settings import Settings, load_settings
 from rlgrade.submission.filenames import is_zip
-from rlgrade.submission.packed import LABEL, is_packed, is_test, started_parts, unread
+from rlgrade.submission.packed import (
+    is_packed,
+    is_test,
+    label_for,
+    parts_packed,
+    started_parts,
+    unread,
+)
 from rlgrade.submission.reading import Submission, read_submission
 from rlgrade.view.results_file import is_own_json
 from rlgrade.view.terminal import show_report
@@ -49,19 +57,17 @@ def pack(path: Path, out: Path | None, assignment_folder: Path | None) -> None:
     work = read_work(path, assignment)
     _require_work(work, out, assignment, settings)
     files = _needed_files(work, assignment, settings)
-    outputs.write_outputs({out: zipped(files, LABEL)}, is_packed)
+    label = label_for(started_parts(work.files, assignment))
+    outputs.write_outputs({out: zipped(files, label)}, is_packed)
 
     names = choose([], assignment, settings)
-    grading = run_visible(read_submission(out, assignment), names, assignment, settings)
-    report = report_on(grading, names)
+    read_back = replace(read_submission(out, assignment), notes=work.notes)  # On their own files.
+    report = report_on(run_visible(read_back, names, assignment, settings), names)
     show_report(report, typed("check", path, assignment_folder), shown=1)
 
     click.echo(f"\nPacked {printable(listing(sorted(files), MAX_LISTED))}.")
     if left_out := _code_left_out(work, files, assignment):
         click.echo(f"Left out, as grading has no use for them: {listing(left_out, MAX_LISTED)}.")
-    for note in work.notes:
-        if note not in report.notes:
-            click.echo(f"Note: {printable(note)}")
     problems = _problems(work, settings)
     for problem in problems:
         click.secho(f"Not in the zip: {problem}", fg="red")
@@ -74,11 +80,11 @@ def _require_work(work: Submission, out: Path, assignment: Assignment, settings:
     """Refuse to pack nothing, or to replace a zip that may hold the last copy of a part."""
     started = started_parts(work.files, assignment)
     if started.isdisjoint(settings.points):
-        unsaved = "Your code is still as it was handed out. Is it saved?"
+        unsaved = "None of the graded functions or classes is written yet. Is your work saved?"
         why = next(iter(_problems(work, settings)), unsaved)
         raise CommandError(f"There is nothing to pack. {why}")
-    earlier = read_submission(out, assignment).files if out.is_file() else {}
-    if lost := sorted(started_parts(earlier, assignment) - started):
+    earlier = parts_packed(out.read_bytes()) if out.is_file() else set()
+    if lost := sorted(earlier - started):
         raise CommandError(
             f"{out} is left as it is: it has work on {listing(lost)} that the new zip would lack."
             " Move it out of your folder, or choose another name with --out."
@@ -97,13 +103,13 @@ def _needed_files(work: Submission, assignment: Assignment, settings: Settings) 
     left_out |= assignment.given_files.keys() | given_parts(assignment, settings).keys()
     return {
         name: content
-        for name, content in work.files.items()
+        for name, content in work.sent.items()
         if name not in left_out and not (name.endswith(".json") and is_own_json(content))
     }
 
 
 def _code_left_out(work: Submission, packed: dict[str, bytes], assignment: Assignment) -> list[str]:
     """List the files that a student might expect in the zip: scripts, and other versions."""
-    others = work.files.keys() - packed.keys() - {f"{part}.py" for part in assignment.parts}
+    others = work.sent.keys() - packed.keys() - {f"{part}.py" for part in assignment.parts}
     scripts = {name for name in others if name.endswith(".py") and not is_test(name)}
     return sorted(scripts.union(*work.passed_over.values()))

@@ -5,9 +5,12 @@ import re
 from rlgrade.common import outputs
 from rlgrade.spec.assignment import Assignment
 from rlgrade.submission import imports
-from rlgrade.submission.copies import essence
+from rlgrade.submission.source import has_syntax_error
+from rlgrade.submission.stubs import stubs_of
 
-LABEL = "A submission, "  # Starts the zip's comment, which the seal ends.
+# The zip's comment, with which it ends: the parts that it has work on, and the seal.
+LABEL = re.compile(rb"parts=(?P<parts>[\w,]+); " + outputs.SEAL.pattern + rb"\Z")
+MAX_COMMENT = 4000
 NOT_DATA = ("requirements.txt", "pytest.ini")  # Every handout has these.
 # Code with one of these may load a file that no import statement names.
 HIDDEN_IMPORT = re.compile(
@@ -16,18 +19,28 @@ HIDDEN_IMPORT = re.compile(
 )
 
 
+def label_for(parts: set[str]) -> str:
+    return f"parts={','.join(sorted(parts))}; "
+
+
+def parts_packed(data: bytes) -> set[str]:
+    """Find the parts that a zip has work on, if `pack` wrote it and it has not changed since."""
+    label = LABEL.search(data[-MAX_COMMENT:])
+    return set(label["parts"].decode().split(",")) if label and outputs.is_intact(data) else set()
+
+
 def is_packed(data: bytes) -> bool:
-    """Tell whether this is a zip that `rlgrade pack` wrote, and that has not changed since."""
-    comment = data[-len(LABEL + outputs.BLANK_SEAL) :]
-    return comment.startswith(LABEL.encode()) and outputs.is_intact(data)
+    return bool(parts_packed(data))
 
 
 def started_parts(files: dict[str, bytes], assignment: Assignment) -> set[str]:
-    """Find the parts whose files hold more than the handout's stub."""
+    """Find the parts that hold more than the handout's stubs."""
+    stubs = stubs_of(assignment)
+    sources = {part: files.get(f"{part}.py", b"") for part in assignment.parts}
     return {
         part
-        for part, stub in assignment.outline.stubs.items()
-        if essence(files.get(f"{part}.py", b"")) not in (b"", essence(stub.encode()))
+        for part, source in sources.items()
+        if stubs.written_in(part, source) or has_syntax_error(source)
     }
 
 
