@@ -19,8 +19,13 @@ from rlgrade.classroom.uploads import read_uploads, strays
 from rlgrade.common.errors import CommandError
 from rlgrade.spec.assignment import Assignment
 from rlgrade.submission.archives import File, disk_file
-from rlgrade.submission.filenames import MOODLE, OTHER_ARCHIVES, Upload, canvas_readings
-from rlgrade.submission.reading import may_be_sole_part
+from rlgrade.submission.filenames import (
+    MOODLE,
+    OTHER_ARCHIVES,
+    Upload,
+    canvas_readings,
+    may_be_sole_part,
+)
 
 FORMATS = ("gradescope", "canvas", "moodle", "plain")
 

@@ -15,9 +15,15 @@ from rlgrade.classroom.tree import Node, Nodes, children, files_in
 from rlgrade.common.errors import CommandError
 from rlgrade.spec.assignment import Assignment
 from rlgrade.submission.archives import File
-from rlgrade.submission.filenames import BACKUP, is_notebook, is_zip, module_of, without_prefix
+from rlgrade.submission.filenames import (
+    BACKUP,
+    is_notebook,
+    is_zip,
+    may_be_sole_part,
+    module_of,
+    without_prefix,
+)
 from rlgrade.submission.notebook_files import is_export
-from rlgrade.submission.reading import may_be_sole_part
 
 MAX_WRAPPERS = 10  # Folders around the export.
 NOBODY = re.compile(  # What folders and files are often called, and students are not.

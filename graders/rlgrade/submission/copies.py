@@ -1,12 +1,13 @@
 """Choosing among the files that could be one part, and noting those that were passed over."""
 
 import codecs
+from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
 from rlgrade.common.text import listing
 from rlgrade.submission.archives import MB, File, Refused
-from rlgrade.submission.filenames import BACKUP, OTHER_ARCHIVES
+from rlgrade.submission.filenames import BACKUP, OTHER_ARCHIVES, module_of
 
 MAX_FILE_BYTES = 1 * MB  # A solution has about 5 kB a file.
 MAX_COPIES = 20  # Of one part. Those nearest the top are compared.
@@ -23,6 +24,15 @@ class Choice(NamedTuple):
     is_stub: bool
     other_versions: list[str]  # The copies that hold other work.
     notes: list[str]
+
+
+def copies_of(files: list[File], modules: list[str]) -> dict[str, list[File]]:
+    """Find the files that could be each of these modules."""
+    copies = defaultdict(list)
+    for file in files:
+        if module := module_of(file.name, modules):
+            copies[module].append(file)
+    return dict(copies)
 
 
 def choose_copy(part: str, stub: str, copies: list[File]) -> Choice:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from rlgrade.spec.assignment import Assignment
+
 # Canvas writes name[_LATE]_user_attachment_FILE, or [LATE_]anon_code_attachment_FILE. Where
 # nothing was uploaded, text.html or link.html takes the place of attachment_FILE.
 CANVAS_ID = "[1-9][0-9]*"
@@ -73,6 +75,16 @@ def module_of(name: str, modules: Iterable[str]) -> str | None:
     stem = without_marks(without_prefix(name)).removesuffix(".py")
     meant = re.sub(r"[- ]", "_", stem.strip().lower())
     return next((module for module in modules if module.lower() == meant), None)
+
+
+def may_be_sole_part(file_name: str, assignment: Assignment) -> bool:
+    """Tell whether the assignment has one part, and a file of this name could hold it."""
+    return (
+        len(assignment.parts) == 1
+        and file_name.lower().endswith(".py")
+        and not file_name.startswith("test_")
+        and not module_of(file_name, assignment.manifest.given_modules)
+    )
 
 
 def is_notebook(name: str) -> bool:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection
 
 from rlgrade.common.text import listing
+from rlgrade.spec.assignment import Assignment
 from rlgrade.submission.archives import MB, File, Refused
 from rlgrade.submission.copies import MAX_FILE_BYTES, MAX_NAMED, essence
 from rlgrade.submission.filenames import BACKUP, module_of, without_marks, without_prefix
@@ -20,7 +21,15 @@ PORTABLE = re.compile(r"(?:[\w -]{1,60}/){0,8}[\w (),+.-]{1,60}")
 TAKEN = sys.stdlib_module_names | {"numpy", "rlgrade"}
 
 
-def find_helpers(
+def helpers_among(
+    files: list[File], assignment: Assignment, home: tuple[str, ...] = (), prefixed: bool = False
+) -> tuple[dict[str, bytes], list[str]]:
+    """Return the contents of the helpers in and below `home`, and notes on those left out."""
+    modules = [*assignment.parts, *assignment.manifest.given_modules]
+    return _read(_find(files, home, prefixed, modules), assignment.outline.libraries)
+
+
+def _find(
     files: list[File], home: tuple[str, ...], prefixed: bool, modules: Collection[str]
 ) -> dict[str, list[File]]:
     """Map each path that the parts could import or open to the files that could be meant."""
@@ -46,10 +55,9 @@ def find_helpers(
     }
 
 
-def read_helpers(
+def _read(
     helpers: dict[str, list[File]], libraries: frozenset[str]
 ) -> tuple[dict[str, bytes], list[str]]:
-    """Return the helpers' contents, and notes on those that were left out."""
     notes = []
     taken = {
         name for name in TAKEN | libraries if {f"{name}.py", f"{name}/__init__.py"} & helpers.keys()

@@ -9,7 +9,7 @@ from rlgrade.spec.assignment import Assignment
 from rlgrade.submission.archives import File, Refused, disk_file, is_litter, list_folder
 from rlgrade.submission.cells import Cell
 from rlgrade.submission.copies import MAX_FILE_BYTES
-from rlgrade.submission.helpers import find_helpers, read_helpers
+from rlgrade.submission.helpers import helpers_among
 from rlgrade.submission.notebooks import Notebook
 from rlgrade.submission.reading import Submission, with_cells
 from rlgrade.submission.stubs import stubs_of
@@ -25,10 +25,7 @@ def read_kernel(cells: list[Cell], folder: Path, assignment: Assignment) -> Subm
                 on_disk[path.name] = content
     cut = Notebook(cells, stubs, on_disk).cut(assignment.parts)
     words = set(re.findall(r"\w+", b" ".join(cut.files.values()).decode(errors="replace")))
-    modules = [*assignment.parts, *assignment.manifest.given_modules]
-    helpers, notes = read_helpers(
-        find_helpers(_files_near(folder, words), (), False, modules), assignment.outline.libraries
-    )
+    helpers, notes = helpers_among(_files_near(folder, words), assignment)
     return with_cells(Submission(helpers, {}, notes, folder), cut)
 
 

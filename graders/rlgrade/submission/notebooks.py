@@ -14,7 +14,7 @@ from rlgrade.submission.cells import Cell, Statement, Written, read_cell
 from rlgrade.submission.copies import essence
 from rlgrade.submission.effects import bound_at_top, defined
 from rlgrade.submission.filenames import module_of
-from rlgrade.submission.helpers import find_helpers, read_helpers
+from rlgrade.submission.helpers import helpers_among
 from rlgrade.submission.slices import Flow
 from rlgrade.submission.source import DEFINITIONS, is_star_import
 from rlgrade.submission.splitting import Splitter
@@ -156,13 +156,11 @@ class Notebook:
 
     def _helpers(self) -> tuple[dict[str, bytes], list[str]]:
         """Hold the other written files to the rules for helpers that are sent as files."""
-        assignment = self.stubs.assignment
         files = []
         for path, marked in self.files.items():
             content = marked if path.endswith(".py") else places.unmarked(marked)
             files.append(File(tuple(path.split("/")), len(content), partial(io.BytesIO, content)))
-        modules = [*self.parts, *assignment.manifest.given_modules]
-        return read_helpers(find_helpers(files, (), False, modules), assignment.outline.libraries)
+        return helpers_among(files, self.stubs.assignment)
 
     def _is_idle(self, statement: Statement, parts: list[str]) -> bool:
         """Recognise an import of what the cells have anyway, as is left when a file is pasted."""
