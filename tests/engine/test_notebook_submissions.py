@@ -311,6 +311,7 @@ def test_diff_lists_a_notebooks_code_by_cell(tmp_path):
     folder = saved_in(tmp_path, notebook(*RIGHT, WRONG_TOTAL))
     shown = tiny.rlgrade("diff", folder / "hw.ipynb").stdout
     assert "cell 4" in shown and "return sum(values) + 1" in shown
+    assert "a last cell of the notebook" in shown and "from sums import" not in shown
 
 
 @pytest.mark.parametrize(

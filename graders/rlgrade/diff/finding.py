@@ -13,6 +13,7 @@ from rlgrade.result.grading import Grading
 from rlgrade.result.results import Result
 from rlgrade.result.values import text
 from rlgrade.spec.failure import Failure
+from rlgrade.submission.places import is_from_cells
 
 UNKNOWN = "not known. No catalogued mistake or simple pattern fits these answers."
 NOT_AGAIN = "It passed when the hidden cases were run again, so it depends on chance or on history."
@@ -40,7 +41,8 @@ def finding(rerunner: Rerunner, result: Result, written: Grading) -> Finding:
     if not alone:
         blocks.append(Text(NOT_ALONE))
     cause = result.cause or explain_error(failing.failure, run.check) or UNKNOWN
-    blocks += [Cause(cause), listing, reproduction(failing, grading.assignment.manifest)]
+    in_cells = is_from_cells(written.submission.files, run.check.part)
+    blocks += [Cause(cause), listing, reproduction(failing, grading.assignment.manifest, in_cells)]
     return Finding(name, result.claim, blocks, hidden=not run.failure)
 
 

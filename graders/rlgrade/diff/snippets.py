@@ -43,7 +43,7 @@ def _assignment_lines(name: str, value: Any) -> list[str]:
     return lines
 
 
-def reproduction(failing: FailingCase, manifest: Manifest) -> Code:
+def reproduction(failing: FailingCase, manifest: Manifest, in_cells: bool) -> Code:
     """Write a script that stops in the debugger just before the failing call."""
     check, folder = failing.check, manifest.folder
     number = None if failing.is_cut else failing.number
@@ -53,14 +53,16 @@ def reproduction(failing: FailingCase, manifest: Manifest) -> Code:
     mounting = mounting_line(folder)  # The submission's folder may lack the given files.
     given = [f"{module}.py" for module in manifest.given_modules]
     name = short(check.name)
+    needless = [mounting, f"from {check.part} import {name}"] if in_cells else [mounting]
     stop = f"{name}.METHOD" if name[0].isupper() else name
     lines = [
         f"{mounting}  # Supplies {listing(given)}." if given else mounting,
-        *(line for line in script.imports if line != mounting),
+        *(line for line in script.imports if line not in needless),
         f"breakpoint()  # To stop in the student's code: b {stop}, then c",
         f"answer = {script.call[0]}",
         *script.call[1:],
         "print(answer)",
     ]
-    title = "To debug, run this in the submission's folder (there, the code is not confined)"
+    where = "a last cell of the notebook" if in_cells else "the submission's folder"
+    title = f"To debug, run this in {where} (there, the code is not confined)"
     return Code(title, "\n".join(lines))

@@ -56,7 +56,9 @@ class Folder(importlib.abc.MetaPathFinder):
             failure.kind = "no import"
             raise failure from None
         if short(name) and not hasattr(module, short(name)):
-            message = f"{places.title(self.files, part_of(name))} does not define {short(name)}."
+            is_from_cells = places.is_from_cells(self.files, part_of(name))
+            where = "The notebook" if is_from_cells else f"{part_of(name)}.py"
+            message = f"{where} does not define {short(name)}."
             from difflib import get_close_matches
 
             near = get_close_matches(short(name), list(vars(module)), n=1, cutoff=0.8)

@@ -36,7 +36,6 @@ def place(files: dict[str, bytes], path: str, number: int) -> str:
     return f"{label}, line {number}"
 
 
-def title(files: dict[str, bytes], part: str) -> str:
-    """Say where a part was written: "sums.py", or "The notebook"."""
-    is_cut = files.get(f"{part}.py", b"").startswith(HEADER)
-    return "The notebook" if is_cut else f"{part}.py"
+def is_from_cells(files: dict[str, bytes], part: str) -> bool:
+    """Say whether a part was written in ordinary cells, and so has no file of its own."""
+    return files.get(f"{part}.py", b"").startswith(HEADER)
