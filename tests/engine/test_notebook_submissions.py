@@ -245,7 +245,7 @@ def test_jupyters_export_is_read_too(grader, tmp_path):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (SAVED[:-40], "its JSON breaks off at line"),
+        (SAVED[:-40], "its JSON goes wrong at line"),
         (b"", "is damaged"),
         (b"<!DOCTYPE html>", "is damaged"),
         (b"\xff\x00\xfe" * 9, "is damaged"),

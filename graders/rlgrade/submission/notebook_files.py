@@ -71,7 +71,7 @@ def read_saved(file: File, label_start: str) -> Saved:
         notebook = json.loads(file.read(MAX_NOTEBOOK_BYTES), strict=False)
         bare = [_without_outputs(cell) for cell in notebook["cells"]]
     except json.JSONDecodeError as error:
-        raise _damaged(file, f"its JSON breaks off at line {error.lineno}") from None
+        raise _damaged(file, f"its JSON goes wrong at line {error.lineno}") from None
     except (ValueError, KeyError, TypeError, RecursionError):
         raise _damaged(file, "it has no cells in Jupyter's format 4") from None
     cells = [
@@ -98,7 +98,7 @@ def _without_outputs(cell: Any) -> dict[str, Any]:
 
 def _script_cells(script: str, label: str) -> Iterator[Cell]:
     """Cut a script at its blank lines, into the shortest pieces that Python can read."""
-    script = script.replace("\r\n", "\n") + "\n"
+    script = re.sub(r"\r\n?", "\n", script) + "\n"
     script = COLAB_CELL_MAGIC.sub(lambda match: _uncommented(match[0]), script)
     if COLAB_MARK in script:
         script = COLAB_LINE_MAGIC.sub(r"\g<before>", script)
