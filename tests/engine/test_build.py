@@ -18,11 +18,12 @@ from packaging.requirements import Requirement
 import authoring
 import tiny
 from builds import SEED, build, contents, inside, python_for, refusal, run
-from rlgrade.build.contents import handout_files
+from rlgrade.build.contents import checker_files
 from rlgrade.build.imports import modules_imported
 from rlgrade.build.leaks import find_leaks
 from rlgrade.build.readme import course_readme
 from rlgrade.build.requirements import FOR_GRADING, FOR_TORCH
+from rlgrade.build.template import template_files
 from rlgrade.key.opening import open_assignment, open_key
 from rlgrade.spec.manifest import read_manifest
 from rlgrade.spec.settings import Settings, load_settings
@@ -80,12 +81,15 @@ def test_handout_holds_only_assigned_stubs_given_files_and_probes(built):
         whole = (tiny.REFERENCE / name).read_bytes()
         assert files[name] == files[f"rlgrade/bundle/reference/{name}"] == whole
     assert inside(files, "rlgrade/bundle/") == {
+        "notebook-ddeef008.json",
         *("assignment.toml", "course.toml", "probes/stats.py", "key/outline.pickle"),
         *("reference/units.py", "reference/sums.py"),
         *(f"key/{part}.{s}.pickle" for part in ("stats", "dice") for s in ("visible", "hints")),
     }
     folders = {name.split("/")[1] for name in files if name.count("/") > 1}
-    assert folders == set("bundle cli common judge key probe result spec submission view".split())
+    assert folders == set(
+        "bundle cli common judge key notebook probe result spec submission view".split()
+    )
     assert not [name for name in files if "staff" in name or "__pycache__" in name]
     assert "need them: sums.py." in (built / "said").read_text("utf-8")
 
@@ -437,7 +441,7 @@ def leak_finder(folder, points):
     """Return a function that lists the leaks of a handout, once these files are added to it."""
     assignment, settings = open_assignment(folder), Settings(points)
     key = open_key(assignment, SEED)
-    handout = handout_files(assignment, settings, key)
+    handout = template_files(assignment, settings) | checker_files(assignment, settings, key)
     return lambda added: find_leaks(handout | added, assignment, settings, key, SEED)
 
 

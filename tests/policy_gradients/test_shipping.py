@@ -8,6 +8,7 @@ import pytest
 
 from builds import contents, inside, python_for, run
 from environments import installed
+from kernels import hand_out, opened
 from rlgrade.build.files import read_tree
 from rlgrade.build.readme import course_readme
 from rlgrade.build.template import template_files
@@ -74,7 +75,8 @@ def test_the_handout_is_the_template_and_has_no_code_that_makes_the_key(built):
     files = contents(built / "handout.zip")
     assert {name: files[name] for name in read_tree(TEMPLATE)} == read_tree(TEMPLATE)
     assert {name.partition("/")[0] for name in inside(files, "rlgrade/bundle/")} == {
-        *("assignment.toml", "course.toml", "key", "reference", "probes", "experiments")
+        *("assignment.toml", "course.toml", "key", "reference", "probes", "experiments"),
+        "notebook-a9ac94e5.json",
     }
     assert inside(files, "rlgrade/bundle/reference/") == {"core.py"}
     assert not [name for name in inside(files, "rlgrade/rl/") if name.startswith(("cases", "view"))]
@@ -158,3 +160,15 @@ def test_a_wheel_grades_and_builds_but_hides_its_solutions(tmp_path):
     assert [name for name in handout if "reference" in name] == ["rlgrade/bundle/reference/core.py"]
     assert b"torch" in handout["requirements.txt"] and b"jinja2" not in handout["requirements.txt"]
     assert not [name for name in contents(tmp_path / "autograder.zip") if "bundled" in name]
+
+
+def test_the_notebook_runs_untouched_and_then_checks_and_plots_a_solution(built, tmp_path):
+    with opened(hand_out(built, tmp_path)) as student:
+        assert student.run_all() == []
+        assert student.run("check()").count("todo  ") == 38
+        assert "gradient [[1.0, 2.0]]" in student.run_cell("torch_demo()")
+        for part in EVERY_PART.points:
+            student.run((ROOT / "tests/solutions/plain" / f"{part}.py").read_text("utf-8"))
+        assert "Score: 100 / 100" in student.run("check()")
+        assert "total variance" in student.run("experiment('variance', episodes=200)")
+        assert student.outputs[1].data["image/png"].startswith("iVBOR")

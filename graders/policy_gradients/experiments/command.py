@@ -11,6 +11,7 @@ import click
 from rlgrade.common.outputs import check_output
 from rlgrade.common.text import listing, printable
 from rlgrade.judge.jobs import Job, JobFailed
+from rlgrade.view.plots import announce_plot
 
 from . import gradient_check, mean_estimators, training, tram, variance
 from .display import is_own_plot, save_plot
@@ -95,7 +96,7 @@ def experiment(
         click.echo(f"Missing: {listing(labels)}\n{textwrap.indent(message, '  ')}\n")
     if results:
         save_plot(lambda figure: chosen.plot(figure, results), caption, file)
-        click.echo(f"Saved {file}")
+        announce_plot(file)
     if failures:
         raise SystemExit(1)
 

@@ -20,7 +20,6 @@ from rlgrade.build.requirements import (
     needs_torch,
     requirements,
 )
-from rlgrade.build.template import template_files
 from rlgrade.common.locations import BUNDLE, PACKAGE
 from rlgrade.key.cache import locate_outline
 from rlgrade.key.key import Key, Section, file_name
@@ -35,8 +34,8 @@ IN_BUNDLE = f"{PACKAGE.name}/{BUNDLE.name}"
 CODE_FOLDERS = ("checks", "probes", "mistakes", "experiments")
 
 
-def handout_files(assignment: Assignment, settings: Settings, key: Key) -> Files:
-    """Gather the students' own files, and the checker with the visible key."""
+def checker_files(assignment: Assignment, settings: Settings, key: Key) -> Files:
+    """Gather all of a handout but the students' own files: the checker and the visible key."""
     manifest = assignment.manifest
     given = assignment.given_files | given_parts(assignment, settings)
     bundle = {
@@ -46,7 +45,6 @@ def handout_files(assignment: Assignment, settings: Settings, key: Key) -> Files
     }
     engine = {name: code for name, code in _engine(assignment).items() if name.endswith(".py")}
     return {
-        **template_files(assignment, settings),
         "requirements.txt": requirements(FOR_CHECKING, manifest).encode(),
         **under(PACKAGE.name, _shipped(PACKAGE.name, engine)),
         **under(IN_BUNDLE, bundle),

@@ -7,6 +7,7 @@ from packaging.requirements import Requirement
 from rlgrade.build.files import rendered
 from rlgrade.build.requirements import needs_torch
 from rlgrade.common.text import listing
+from rlgrade.result.experiments import has_experiments
 from rlgrade.result.selection import given_parts
 from rlgrade.spec.assignment import Assignment
 from rlgrade.spec.check import part_of, short
@@ -32,6 +33,10 @@ def course_readme(text: str | None, assignment: Assignment, settings: Settings) 
     return text
 
 
+def parts_named(heading: str, parts: list[str]) -> list[str]:
+    return [part for part in parts if re.search(rf"\b{part}\.py\b", heading)]
+
+
 def _default_readme(assignment: Assignment) -> str:
     parts = {
         part: listing(f"`{short(name)}`" for name in assignment.names if part_of(name) == part)
@@ -43,7 +48,7 @@ def _default_readme(assignment: Assignment) -> str:
 def _as_assigned(section: str, assignment: Assignment, settings: Settings) -> str:
     """A section is about the parts whose files its heading names. It stays if one is assigned."""
     heading, newline, body = section.partition("\n")
-    parts = [part for part in assignment.parts if re.search(rf"\b{part}\.py\b", heading)]
+    parts = parts_named(heading, assignment.parts)
     if not parts:
         return section
     if not any(part in settings.points for part in parts):
@@ -61,6 +66,6 @@ def _checking(assignment: Assignment, settings: Settings) -> str:
         "checking.md",
         needs_torch=needs_torch(manifest),
         first=next(check for check in assignment.outline.checks if check.part in settings.points),
-        has_experiments=(manifest.folder / "experiments" / "command.py").is_file(),
+        has_experiments=has_experiments(manifest),
         importable=listing(["each other", *modules, "the standard library", "your own helpers"]),
     )

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 from rlgrade.author.outline import cut_part
 from rlgrade.build import trials
-from rlgrade.build.contents import IN_BUNDLE, autograder_files, handout_files
+from rlgrade.build.contents import IN_BUNDLE, autograder_files, checker_files
 from rlgrade.build.files import Files
 from rlgrade.build.imports import missing_from_code, missing_from_stubs
 from rlgrade.build.leaks import find_leaks
+from rlgrade.build.notebook import FILE_NAME, make_notebook, notebook_file
+from rlgrade.build.template import template_files
 from rlgrade.common.errors import AuthorError
 from rlgrade.result.grader import open_grader
 from rlgrade.spec.assignment import Assignment
@@ -20,21 +22,26 @@ MAX_REASONS = 20  # A stray copy of one solution is dozens of leaks.
 @dataclass(frozen=True)
 class Build:
     handout: Files
+    notebook: bytes
     autograder: Files
     given_helpers: list[str]  # The functions and classes that the stubs hold as they were written.
     without_hidden_cases: list[str]  # Graded names.
 
 
 def pack(assignment: Assignment, settings: Settings) -> Build:
-    """Gather both zips' files. Raise AuthorError unless they are fit to be handed out."""
+    """Gather the notebook and both zips' files. Raise AuthorError unless they are fit for use."""
     with open_grader(assignment, settings, confined=True) as grader:
         trials.require_full_marks(grader)
         grader.warm_up()  # This makes the hints, several parts at a time.
         key = grader.harness().key
-        handout = handout_files(assignment, settings, key)
+        template = template_files(assignment, settings)
+        notebook = make_notebook(assignment, settings, template)
+        handout = template | checker_files(assignment, settings, key) | notebook.plan
         _refuse("students could not run the handout", _missing(assignment, handout))
         trials.require_no_marks(grader)
-    leaks = find_leaks(handout, assignment, settings, key, grader.seed)
+    # The cells are searched as text, since JSON spells their quotes and line ends otherwise.
+    cells = {FILE_NAME: "\n".join(cell.text for cell in notebook.cells).encode()}
+    leaks = find_leaks(handout | cells, assignment, settings, key, grader.seed)
     _refuse("the handout would give away secrets", leaks)
     trials.require_working_checker(assignment, handout)
     helpers = [
@@ -44,6 +51,7 @@ def pack(assignment: Assignment, settings: Settings) -> Build:
     ]
     return Build(
         handout=handout,
+        notebook=notebook_file(notebook.cells),
         autograder=autograder_files(assignment, settings, key),
         given_helpers=helpers,
         without_hidden_cases=trials.names_without_hidden_cases(assignment, settings, key),

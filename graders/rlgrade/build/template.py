@@ -12,14 +12,14 @@ from rlgrade.spec.manifest import find_folder
 from rlgrade.spec.settings import Settings
 
 README = "README.md"
-ADDED_LATER = ("requirements.txt", "rlgrade")  # By `handout_files`.
+FOR_PYTEST = {"pytest.ini": "pytest.ini", "test_assignment.py": "test_assignment.py.txt"}
+ADDED_LATER = ("requirements.txt", "rlgrade")  # By `checker_files`.
 
 
 def template_files(assignment: Assignment, settings: Settings) -> Files:
     """Gather the assigned stubs, the given files, pytest's two files, and all of handout/."""
     texts = {f"{part}.py": assignment.outline.stubs[part] for part in settings.points}
-    texts["pytest.ini"] = rendered("pytest.ini")
-    texts["test_assignment.py"] = rendered("test_assignment.py.txt")
+    texts |= {name: rendered(template) for name, template in FOR_PYTEST.items()}
     files = encoded(texts) | assignment.given_files | given_parts(assignment, settings)
     documents = _documents(assignment, settings)
     for name in documents:

@@ -1,9 +1,10 @@
-"""`rlgrade build`: handout.zip for students, and autograder.zip for Gradescope."""
+"""`rlgrade build`: the handout for students, and autograder.zip for Gradescope."""
 
 from pathlib import Path
 
 import click
 
+from rlgrade.build.notebook import FILE_NAME, is_own_notebook
 from rlgrade.build.steps import pack
 from rlgrade.build.zips import is_own_zip, zipped
 from rlgrade.cli.options import assignment_option, chosen_assignment
@@ -21,15 +22,15 @@ from rlgrade.spec.settings import load_settings
     metavar="DIR",
     required=True,
     type=click.Path(file_okay=False, path_type=Path),
-    help="The folder for the two zips.",
+    help="The folder for the notebook and the two zips.",
 )
 @assignment_option
 @config_option
 def build(out: Path, assignment_folder: Path | None, config: Path | None) -> None:
-    """Write handout.zip, for students, and autograder.zip, for Gradescope."""
-    handout, autograder = out / "handout.zip", out / "autograder.zip"
-    for path in (handout, autograder):
-        outputs.check_output(path, is_own_zip)
+    """Write handout.zip and handout.ipynb, for students, and autograder.zip, for Gradescope."""
+    handout, notebook, autograder = out / "handout.zip", out / FILE_NAME, out / "autograder.zip"
+    for path in (handout, notebook, autograder):
+        outputs.check_output(path, _is_own)
     assignment = chosen_assignment(assignment_folder)
     if assignment.manifest.is_built:
         raise CommandError("This assignment was itself built. Build from its own folder instead.")
@@ -38,7 +39,7 @@ def build(out: Path, assignment_folder: Path | None, config: Path | None) -> Non
     settings = load_settings(assignment.manifest, config)
     built = pack(assignment, settings)
     zips = {handout: zipped(built.handout), autograder: zipped(built.autograder)}
-    outputs.write_outputs(zips, is_own_zip)
+    outputs.write_outputs(zips | {notebook: built.notebook}, _is_own)
 
     total = sum(settings.points.values())
     click.echo(f"Assigned, for {total:g} points: {listing(settings.points)}.")
@@ -55,4 +56,9 @@ def build(out: Path, assignment_folder: Path | None, config: Path | None) -> Non
             " so answers that were looked up would pass. Numbers from `draw` would differ."
         )
     click.echo(f"Wrote {handout}, for students.")
+    click.echo(f"Wrote {notebook}, for those who work in Jupyter or Colab. They need the zip too.")
     click.echo(f"Wrote {autograder}, for Gradescope. It holds the solutions.")
+
+
+def _is_own(data: bytes) -> bool:
+    return is_own_zip(data) or is_own_notebook(data)

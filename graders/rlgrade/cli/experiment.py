@@ -2,7 +2,6 @@
 
 import contextlib
 import copy
-import importlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -10,15 +9,14 @@ from typing import Any
 import click
 
 from rlgrade.cli.options import assignment_option, chosen_assignment, own_assignment
-from rlgrade.common.errors import CommandError
 from rlgrade.common.locations import IS_STAFF
 from rlgrade.judge.jobs import Job, run_jobs
 from rlgrade.judge.runs import Harness
 from rlgrade.probe.launch import Launcher
+from rlgrade.result.experiments import experiment_command
 from rlgrade.result.home import home_harness
 from rlgrade.result.selection import with_given
 from rlgrade.spec.assignment import Assignment
-from rlgrade.spec.mount import IMPORT_NAME
 from rlgrade.spec.settings import Settings, load_settings
 from rlgrade.submission.reading import Submission, read_submission
 
@@ -49,8 +47,7 @@ def experiment(
         else own_assignment(assignment_folder)
     )
     manifest = assignment.manifest
-    if not (manifest.folder / "experiments" / "command.py").is_file():
-        raise CommandError(f"The assignment {manifest.title!r} has no experiments.")
+    own = copy.copy(experiment_command(manifest))
     settings = load_settings(manifest)
     path = path or (Path.cwd() if manifest.is_built else manifest.reference)
 
@@ -59,7 +56,6 @@ def experiment(
         with _harness(assignment, settings, submission, path, not no_sandbox) as harness:
             return run_jobs(harness, submission, jobs)
 
-    own = copy.copy(importlib.import_module(f"{IMPORT_NAME}.experiments.command").experiment)
     # Our options have been read already. These copies only show them in the help.
     listed = [copy.copy(each) for each in experiment.params if isinstance(each, click.Option)]
     for option in listed:

@@ -1,0 +1,87 @@
+"""`check` and `experiment`, as the checker process runs them on a kernel's cells."""
+
+import base64
+import contextlib
+import dataclasses
+import functools
+import io
+import os
+from pathlib import Path
+
+import click
+
+from rlgrade.common.parallel import cores
+from rlgrade.judge.jobs import run_jobs
+from rlgrade.probe.launch import Launcher
+from rlgrade.result.experiments import experiment_command
+from rlgrade.result.grading import Grading
+from rlgrade.result.home import home_harness
+from rlgrade.result.reporting import report_on
+from rlgrade.result.selection import choose, with_given
+from rlgrade.spec.check import short
+from rlgrade.spec.settings import load_settings
+from rlgrade.submission.cells import Cell
+from rlgrade.submission.kernel import read_kernel
+from rlgrade.submission.reading import Submission
+from rlgrade.view.notebook import Output, report_output, text_output
+from rlgrade.view.plots import announced_plots
+
+
+class Commands:
+    def __init__(self, launcher: Launcher) -> None:
+        self.assignment = launcher.assignment
+        self.settings = load_settings(self.assignment.manifest)
+        self.harness = home_harness(launcher, self.settings)
+
+    def run(
+        self,
+        command: str,
+        words: list[str],
+        folder: str,
+        runs: list[tuple[int, str]],
+        outdated: dict[str, str],
+    ) -> list[Output]:
+        """Answer a request of `kernel.Session`."""
+        os.chdir(folder)
+        cells = [Cell(f"cell [{number}]", text) for number, text in runs]
+        submission = read_kernel(cells, Path(folder), self.assignment)
+        submission = with_given(submission, self.assignment, self.settings)
+        if command == "check":
+            return [self._check(submission, words, outdated)]
+        return self._experiment(submission, words)
+
+    def _check(self, submission: Submission, only: list[str], outdated: dict[str, str]) -> Output:
+        names = choose(only, self.assignment, self.settings)
+        grading = Grading(self.harness, submission, self.settings, threads=cores())
+        grading.run(names)
+        report = report_on(grading, names)
+        notes = [
+            f"`{name}` was defined before `{outdated[name]}` was last run, so this kernel's"
+            f" `{name}` still has the old base class. Run its cell again."
+            for name in map(short, names)
+            if name in outdated
+        ]
+        report = dataclasses.replace(report, notes=[*notes, *report.notes])
+        return report_output(report, self.assignment.names)
+
+    def _experiment(self, submission: Submission, words: list[str]) -> list[Output]:
+        command = experiment_command(self.assignment.manifest)
+        run = functools.partial(run_jobs, self.harness, submission)
+        outer = click.Context(command)
+        printed = io.StringIO()
+        with contextlib.redirect_stdout(printed), contextlib.redirect_stderr(printed):
+            with contextlib.suppress(SystemExit, click.exceptions.Exit):
+                try:
+                    with command.make_context("experiment", list(words), outer, obj=run) as context:
+                        command.invoke(context)
+                except click.UsageError:
+                    if words:
+                        raise
+                    click.echo(command.get_help(click.Context(command, info_name="experiment")))
+        return [text_output(printed.getvalue().rstrip()), *map(_picture, announced_plots(outer))]
+
+
+def _picture(path: Path) -> Output:
+    if path.suffix == ".svg":
+        return {"image/svg+xml": path.read_text("utf-8"), **text_output(path.name)}
+    return {"image/png": base64.b64encode(path.read_bytes()).decode(), **text_output(path.name)}

@@ -1,0 +1,76 @@
+"""What is shown of a Report, on the terminal and in a notebook alike."""
+
+import itertools
+import textwrap
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from rlgrade.common.text import printable
+from rlgrade.result.results import Report, Result
+
+REMARK_WIDTH = 44
+WORDS = {
+    "passed": ("ok", "green"),
+    "lent": ("ok", "green"),
+    "failed": ("FAIL", "red"),
+    "failed hidden": ("FAIL", "red"),
+    "not started": ("todo", "yellow"),
+    "not run": ("late", "yellow"),
+}
+
+
+class Row(NamedTuple):
+    """One name's line."""
+
+    lead: Result  # Its first check that did not pass, or else its first.
+    score: float
+    points: float
+    remark: str
+
+
+@dataclass(frozen=True)
+class Summary:
+    rows: list[Row]
+    failures: list[Result]  # In the order in which to look at them.
+    unwritten: list[str]  # The names that are not started.
+    notes: list[str]
+    score: str
+
+
+def summarise(report: Report) -> Summary:
+    groups = itertools.groupby(report.results, lambda result: result.name)
+    rows = [_row(list(group)) for _, group in groups]
+    leads = [row.lead for row in rows]
+    # Root causes come first, and a file that does not import is shown once.
+    failures = [lead for lead in leads if lead.status in ("failed", "failed hidden")]
+    failures = list({(r.detail, r.cause): r for r in reversed(failures)}.values())[::-1]
+    failures.sort(key=lambda result: bool(result.blamed))
+    return Summary(
+        rows=rows,
+        failures=failures,
+        unwritten=[lead.name for lead in leads if lead.status == "not started"],
+        notes=[
+            *(f"Note: {printable(note)}" for note in report.notes),
+            *(f"Leaderboard: {column} {value:.3f}" for column, value in report.leaderboard.items()),
+        ],
+        score=f"Score: {report.score:g} / {report.points:g}",
+    )
+
+
+def _row(group: list[Result]) -> Row:
+    lead = next((result for result in group if not result.passed), group[0])
+    score, points = sum(r.score for r in group), sum(r.points for r in group)
+    return Row(lead, score, points, _remark(lead, group))
+
+
+def _remark(lead: Result, group: list[Result]) -> str:
+    blamed = next((result.blamed for result in group if result.blamed), ())
+    if lead.passed:
+        return f"held up only by {blamed[0]}" if blamed else ""
+    if blamed:
+        return f"fix {blamed[0]} first"
+    if lead.status == "failed":
+        is_one_line = "\n" not in lead.detail
+        remark = lead.cause or (lead.detail if is_one_line else "")
+        return textwrap.shorten(remark, REMARK_WIDTH, placeholder="…")
+    return "fails a hidden case only" if lead.status == "failed hidden" else lead.status
