@@ -9,6 +9,7 @@ import watchfiles
 
 from rlgrade.common.parallel import cores
 from rlgrade.judge.runs import Harness
+from rlgrade.probe.launch import Launcher
 from rlgrade.result.grading import Grading
 from rlgrade.result.reporting import report_on
 from rlgrade.result.selection import with_given
@@ -16,7 +17,7 @@ from rlgrade.spec.check import parts_of
 from rlgrade.spec.settings import Settings
 from rlgrade.submission import imports
 from rlgrade.submission.edits import affected
-from rlgrade.submission.reading import read_submission
+from rlgrade.submission.reading import Submission, read_submission
 from rlgrade.view.terminal import show_report
 
 QUIET_MS = 15  # An editor's save may be several writes.
@@ -25,13 +26,8 @@ QUIET_MS = 15  # An editor's save may be several writes.
 def watch_folder(
     harness: Harness, folder: Path, settings: Settings, names: list[str], command: str
 ) -> None:
-    """Check now and after each save, until Ctrl-C. Libraries stay loaded in the fork servers."""
+    """Check now and after each save, until Ctrl-C. The libraries stay loaded."""
     assignment = harness.assignment
-    harness.launcher.prepare()
-    if imports.libraries_for(
-        assignment, read_submission(folder, assignment).files, parts_of(names)
-    ):
-        harness.launcher.prepare(imports.large_libraries(assignment))  # An edit may need any.
     last: Grading | None = None
     # Waking once a second also catches a save that was made before the watching began.
     saves = watchfiles.watch(folder, step=QUIET_MS, rust_timeout=1000, yield_on_timeout=True)
@@ -39,10 +35,18 @@ def watch_folder(
         while True:
             submission = with_given(read_submission(folder, assignment), assignment, settings)
             if not last or submission != last.submission:
+                _prepare(harness.launcher, submission, names)
                 last = _check(
                     Grading(harness, submission, settings, threads=cores()), last, names, command
                 )
+                _prepare(harness.launcher, submission, names)  # A hang may have cost a process.
             next(saves)
+
+
+def _prepare(launcher: Launcher, submission: Submission, names: list[str]) -> None:
+    launcher.prepare()
+    if imports.libraries_for(launcher.assignment, submission.files, parts_of(names)):
+        launcher.prepare(imports.large_libraries(launcher.assignment))  # An edit may need any.
 
 
 def _check(grading: Grading, last: Grading | None, names: list[str], command: str) -> Grading:

@@ -7,7 +7,7 @@ from typing import Any
 
 from rlgrade.common.locations import PACKAGE
 
-# What Python needs in order to find its libraries. Nothing else of the user's is passed on.
+# What Python needs in order to find its libraries. Other people's code gets nothing else.
 KEPT = """PATH HOME TMPDIR TEMP TMP SYSTEMROOT APPDATA USERPROFILE LD_LIBRARY_PATH PYTHONPATH
 PYTHONHOME PYTHONUSERBASE PYTHONPYCACHEPREFIX OPENBLAS_CORETYPE""".split()
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
@@ -22,10 +22,20 @@ FIXED = {
 }
 
 
-def start_python(module: str, *args: object, **options: Any) -> "subprocess.Popen[bytes]":
+def environment(at_home: bool) -> dict[str, str]:
+    """At home, keep what a library may need in order to load, but not Python's own switches."""
+    return {
+        key: value
+        for key, value in os.environ.items()
+        if key in KEPT or (at_home and not key.startswith("PYTHON"))
+    } | FIXED
+
+
+def start_python(
+    module: str, *args: object, at_home: bool = False, **options: Any
+) -> "subprocess.Popen[bytes]":
     """Run a module's `main` in a new interpreter, where no student's file can shadow an import."""
     boot = f"import sys; sys.path[0] = {str(PACKAGE.parent)!r}; import rlgrade; del sys.path[0]"
     command = [sys.executable, "-c", f"{boot}; from {module} import main; main()"]
-    env = {key: os.environ[key] for key in KEPT if key in os.environ} | FIXED
     options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, **options}
-    return subprocess.Popen([*command, *map(str, args)], env=env, **options)
+    return subprocess.Popen([*command, *map(str, args)], env=environment(at_home), **options)

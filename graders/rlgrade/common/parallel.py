@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any
 
 
@@ -18,6 +18,13 @@ def in_threads(function: Callable[[Any], Any], items: Sequence[Any], threads: in
         return [function(item) for item in items]
     pool = ThreadPoolExecutor(threads)
     try:
-        return list(pool.map(function, items))
+        futures = [pool.submit(function, item) for item in items]
+        return [_result(future) for future in futures]
     finally:
         pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C must not wait for a hang.
+
+
+def _result(future: Future[Any]) -> Any:
+    while not future.done():
+        wait([future], timeout=0.1)  # On Windows, Ctrl-C takes effect only between waits.
+    return future.result()

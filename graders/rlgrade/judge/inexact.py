@@ -15,6 +15,8 @@ NEAR = 1000  # Times the tolerance. A sum of a thousand terms makes no more of a
 
 def is_nearly_right(runs: list[CheckRun], key: Key) -> bool:
     """Say whether every visible failure is a number that is only a little off."""
+    if any(run.kind == "no library" for run in runs):  # Its key may need the library too.
+        return False
     nearness = [
         _is_near(failure, case)
         for run in runs

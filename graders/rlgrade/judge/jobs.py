@@ -34,8 +34,9 @@ def run_jobs(harness: Harness, submission: Submission, jobs: Sequence[Job]) -> l
     """Run each job in a worker of its own. Return each one's plain answer, or a JobFailed."""
     assignment, launcher, limits = harness.assignment, harness.launcher, harness.limits
     top_level = TopLevel(submission.files, assignment.names)
-    every_part = parts_of(name for job in jobs for name in job.names)
-    launcher.prepare(libraries_for(assignment, submission.files, every_part))
+    needs = [libraries_for(assignment, submission.files, parts_of(job.names)) for job in jobs]
+    large = [libraries for libraries in needs if libraries]
+    launcher.prepare(frozenset().union(*large), side_by_side=min(len(large), cores()))
 
     def run(job: Job) -> Any:
         parts = parts_of(job.names)

@@ -5,16 +5,18 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
 
-from rlgrade.common.errors import Trouble
+from rlgrade.common.errors import AuthorError, Trouble
 from rlgrade.judge.verdict import verdict
 from rlgrade.key.key import Key, Section
 from rlgrade.probe.client import GARBLED, Allowance, Limits
 from rlgrade.probe.clock import Clock
 from rlgrade.probe.launch import Launcher
+from rlgrade.probe.process import BrokenLibrary
 from rlgrade.probe.supervisor import Supervisor
 from rlgrade.spec.assignment import Assignment
 from rlgrade.spec.check import Answer, Case, Check, Trait
 from rlgrade.spec.failure import Failure, FailureKind
+from rlgrade.submission.imports import libraries_for
 from rlgrade.submission.reading import Submission
 from rlgrade.submission.toplevel import TopLevel
 
@@ -23,7 +25,7 @@ from rlgrade.submission.toplevel import TopLevel
 HANGS_FORGIVEN, IMPATIENCE = 2, 1 / 6
 HIDDEN_RESERVE = 0.1  # Of the deadline, so that what passed the visible cases can earn its points.
 UNWRITTEN = ("not started", "absent", "no import")
-NOT_RUN = ("deadline", "trouble")
+NOT_RUN = ("deadline", "trouble", "no library")
 # After one of these, the check's other cases would tell nothing more.
 FINAL = (*UNWRITTEN, *NOT_RUN, "hang", "crash", "skipped")
 
@@ -131,6 +133,10 @@ class PartRunner:
         for name in names:
             runs[name] = self._visible(self.harness.assignment.checks_of(name), thorough=True)
             self._replace_harmed_worker(runs[name])
+            # Only now, so that these can have the process that the name has just given up.
+            for run in runs[name]:
+                if run.failure and run.failure.kind == "value" and not run.check.gated:
+                    run.passes_alone = self._passes_alone(run)
         # A name that has failed goes last, lest its other checks spoil the worker again.
         for name in (
             sorted(names, key=lambda name: _may_have_harmed_worker(runs[name])) if hidden else []
@@ -158,10 +164,12 @@ class PartRunner:
         """If `thorough`, go on past a failure, for the diagnosis."""
         runs: list[CheckRun] = []
         for check in checks:
-            run = self.run_check(check, "visible", runs, thorough)
-            if thorough and run.failure and run.failure.kind == "value" and not check.gated:
-                run.passes_alone = self._passes_alone(run)
-            runs.append(run)
+            try:
+                runs.append(self.run_check(check, "visible", runs, thorough))
+            except BrokenLibrary as broken:
+                if not self.harness.launcher.at_home:
+                    raise
+                runs.append(CheckRun(check, [Failure("no library", label=broken.library)]))
         return runs
 
     def _hidden(self, runs: list[CheckRun]) -> None:
@@ -194,7 +202,7 @@ class PartRunner:
             gate = Failure("skipped", "This counts only once the check before it passes.")
             return CheckRun(check, [failed[0] if failed[0].kind in FINAL else gate])
         run = CheckRun(check, [])
-        for case in self.harness.key.cases(check, section):
+        for case in self._cases(check, section):
             ask = partial(self.ask, check, case, section)
             found = None if case.blob in seen else verdict(check, case, ask)
             failure = found if isinstance(found, Failure) else None
@@ -206,6 +214,18 @@ class PartRunner:
             if failure and (not thorough or failure.kind in FINAL or failure.ran_out_of_memory):
                 break
         return run
+
+    def _cases(self, check: Check, section: Section) -> list[Case]:
+        """Read a check's cases. If a broken library keeps them from being made, raise that."""
+        launcher = self.harness.launcher
+        libraries = libraries_for(launcher.assignment, {}, [self.part])
+        launcher.require(libraries)
+        try:
+            return self.harness.key.cases(check, section)
+        except AuthorError:
+            if libraries:
+                launcher.start(libraries).end(False)
+            raise
 
     def ask(self, check: Check, case: Case, section: Section, /, **changes: Any) -> Answer:
         """Run the check's probe on a case. Raise Failure if it does not answer."""

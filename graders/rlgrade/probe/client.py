@@ -5,7 +5,6 @@ import os
 import pickle
 import re
 import signal
-import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
@@ -15,7 +14,8 @@ from typing import Any
 from rlgrade.common.errors import Trouble
 from rlgrade.probe.calls import own_frames
 from rlgrade.probe.clock import Clock
-from rlgrade.probe.launch import START_SECONDS, Launcher
+from rlgrade.probe.launch import Launcher
+from rlgrade.probe.process import START_SECONDS
 from rlgrade.probe.reach import Reach
 from rlgrade.probe.setup import Setup
 from rlgrade.probe.signals import FROM_OUTSIDE
@@ -28,6 +28,7 @@ SCRIPT_SECONDS = 0.5  # For a top-level statement that no graded name needs.
 # A worker that neither computes nor sleeps for this long has been stopped, or is starved.
 STALLED_SECONDS = 120
 DYING_POLLS = 300  # Of a hundredth of a second, from a worker's hanging up to its end.
+WINDOWS_CRASHES = 0xC0000000  # Exit codes from here up are those of a crash.
 MAX_REPLY = 8 * 2**20
 MAX_TEXT = 4000
 MAX_NEWS = 1000
@@ -101,6 +102,7 @@ class Worker:
         try:
             self.pid = self._exchange(setup, Allowance(START_SECONDS))
         except Failure as failure:
+            self._end()
             raise Trouble(f"The grader could not start a worker. {failure.message}") from None
 
     def __enter__(self) -> "Worker":
@@ -109,8 +111,16 @@ class Worker:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def close(self, wait: bool = False) -> int | None:
-        """End the worker, and all that it started."""
+    def close(self) -> None:
+        """Be done with the worker. At home, its process may go on to serve another."""
+        if self.alive and self.process.give_back:
+            self.alive = False
+            self.process.give_back()
+        else:
+            self._end()
+
+    def _end(self, wait: bool = False) -> int | None:
+        """End the process, and all that it started."""
         alive, self.alive = self.alive, False
         return self.process.end(wait) if alive else None
 
@@ -122,7 +132,7 @@ class Worker:
         except Failure as failure:
             failure.printed = self.output()
             if failure.kind == "crash" or failure.ran_out_of_memory:  # It is past trusting.
-                self.close()
+                self._end()
             raise
 
     def output(self) -> str:
@@ -136,7 +146,7 @@ class Worker:
             self._send(request)
             reply = self._reply(allowance)
         except BaseException:  # Also an interruption, after which replies would be out of step.
-            self.close()
+            self._end()
             raise
         if "failure" in reply:
             raise _rebuilt_failure(reply["failure"])
@@ -254,12 +264,14 @@ class Worker:
     def _look(self) -> str:
         """Ask a running worker where it is."""
         running = self.running
-        if sys.platform != "win32":
-            with contextlib.suppress(OSError, Failure):
+        with contextlib.suppress(OSError, Failure):
+            if hasattr(signal, "SIGUSR1"):
                 os.kill(self.pid, signal.SIGUSR1)
-                until = time.monotonic() + POLL_SECONDS
-                while time.monotonic() < until:
-                    self._receive()
+            elif self.process.ask_for_stack:
+                self.process.ask_for_stack()
+            until = time.monotonic() + POLL_SECONDS
+            while time.monotonic() < until:
+                self._receive()
         self.running = running  # It may have gone on to another statement meanwhile.
         return self._trace()
 
@@ -268,17 +280,18 @@ class Worker:
         if self.pid and not self._dies():
             self.ended_unclearly = True
             return Failure("crash", "The code closed the grader's channel.")
-        status = self.close(wait=True) or 0
+        status = self._end(wait=True) or 0
         if -status in FROM_OUTSIDE:
             return Trouble(
                 f"A worker was ended from outside ({signal.strsignal(-status)}), as happens when "
                 "the machine runs short of memory."
             )
-        if status >= 0:
+        if 0 <= status < WINDOWS_CRASHES:
             message = f"The code ended the Python process, with exit code {status}."
             cause = EXIT_CAUSE
         else:
-            message = f"Python crashed: {signal.strsignal(-status)}."
+            how = signal.strsignal(-status) if status < 0 else f"error {status:#x}"
+            message = f"Python crashed: {how}."
             cause = CRASH_CAUSE
             self.ended_unclearly = True
         return Failure("crash", message, cause=cause, trace=self._trace())

@@ -3,31 +3,20 @@
 import contextlib
 import json
 import os
-import shutil
 import socket
 import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import IO, NamedTuple
 
 from rlgrade.common.errors import Trouble
 from rlgrade.common.interpreter import start_python
+from rlgrade.probe.pool import Pool
+from rlgrade.probe.process import START_SECONDS, BrokenLibrary, Process, serves, why_not_started
+from rlgrade.probe.spawning import EXIT_SECONDS, Spawned
 from rlgrade.spec.assignment import Assignment
-from rlgrade.submission.imports import OPTIMIZERS
-
-START_SECONDS = 300  # A first import of torch from a slow disk.
-
-
-@dataclass(frozen=True)
-class Process:
-    """A worker that has just started."""
-
-    channel: socket.socket
-    scratch: str
-    end: Callable[[bool], int | None]  # Ends it. If asked to wait, returns its exit code.
 
 
 class Server(NamedTuple):
@@ -39,8 +28,9 @@ class Server(NamedTuple):
 
 
 class Launcher:
-    """Starts workers: by forking on Linux, and elsewhere each in a new interpreter.
+    """Starts workers: by forking on Linux, and elsewhere in new interpreters.
 
+    At home, such an interpreter serves one worker after another. Other people's code never does.
     RLGRADE_FORK=0 takes the second way on Linux too, so that it can be tested there.
     Threads may share one, and so may processes that were forked after `prepare`.
     """
@@ -55,11 +45,14 @@ class Launcher:
         self.servers: dict[frozenset[str], Server] = {}  # By the large libraries in each.
         self.dead: list[Server] = []
         self.lock = threading.Lock()
+        self.pool = Pool(lambda libraries: Spawned(self._preload(libraries), at_home=True))
+        self.broken: dict[str, str] = {}  # The error of each large library that does not load.
 
     def __enter__(self) -> "Launcher":
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.pool.close()
         for control, errors, server in [*self.servers.values(), *self.dead]:
             control.close()
             errors.close()
@@ -69,16 +62,24 @@ class Launcher:
                 server.kill()
                 server.wait()
 
-    def prepare(self, libraries: frozenset[str] = frozenset()) -> None:
-        """Start loading a server with these large libraries, while other work goes on."""
+    def prepare(self, libraries: frozenset[str] = frozenset(), side_by_side: int = 1) -> None:
+        """Start loading these large libraries, while other work goes on, unless that is done.
+
+        Ask for workers `side_by_side` only if they will run for longer than loading takes.
+        """
+        working = frozenset(name for name in libraries if not self._is_broken(name))
         if self.fork:
-            self._server(libraries)
+            self._server(working)
+        elif self.at_home:
+            self.pool.prepare(working, side_by_side)
+
+    def _is_broken(self, library: str) -> bool:
+        return library in self.broken or library.partition(".")[0] in self.broken
 
     def _server(self, libraries: frozenset[str]) -> Server:
-        """Find a server that has the libraries. Workers that need none keep to a small one."""
         with self.lock:
             for loaded, server in self.servers.items():
-                if libraries - {OPTIMIZERS} <= loaded and bool(libraries) == bool(loaded):
+                if serves(loaded, libraries):
                     return server
             ours, theirs = socket.socketpair()
             errors = tempfile.TemporaryFile()
@@ -86,6 +87,7 @@ class Launcher:
                 process = start_python(
                     "rlgrade.probe.server",
                     *(theirs.fileno(), self._preload(libraries)),
+                    at_home=self.at_home,
                     pass_fds=[theirs.fileno()],
                     stderr=errors,
                     start_new_session=True,
@@ -96,16 +98,34 @@ class Launcher:
     def _preload(self, libraries: frozenset[str]) -> str:
         """Write the argument of `preload.preload`."""
         manifest = self.assignment.manifest
-        modules = [*sorted(libraries), *self.modules]
-        return json.dumps([str(manifest.folder), manifest.given_modules, modules])
+        folder = str(manifest.folder)
+        return json.dumps([folder, manifest.given_modules, sorted(libraries), self.modules])
 
     def start(self, libraries: frozenset[str]) -> Process:
-        """Start a worker that has these large libraries loaded."""
-        return self._forked(libraries) if self.fork else _spawned(self._preload(libraries))
+        """Start a worker that has these large libraries loaded, or raise BrokenLibrary."""
+        while True:
+            self.require(libraries)
+            try:
+                return self._forked(libraries) if self.fork else self._spawned(libraries)
+            except BrokenLibrary as error:  # It may be one that only another part needs.
+                self.broken[error.library] = error.reason
+
+    def require(self, libraries: frozenset[str]) -> None:
+        """Raise BrokenLibrary if one of these is known not to load."""
+        for library in sorted(libraries):
+            if library in self.broken:
+                raise BrokenLibrary(library, self.broken[library])
+
+    def _spawned(self, libraries: frozenset[str]) -> Process:
+        if self.at_home:
+            return self.pool.take(libraries)
+        spawned = Spawned(self._preload(libraries), at_home=False)
+        spawned.wait_until_loaded()
+        return Process(spawned.channel, spawned.scratch, spawned.end)
 
     def _forked(self, libraries: frozenset[str]) -> Process:
         server = self._server(libraries)
-        control, errors, _ = server
+        control, errors, process = server
         (channel, far_channel), (lifeline, far_lifeline) = socket.socketpair(), socket.socketpair()
         lifeline.settimeout(START_SECONDS)
         news = lifeline.makefile("rb")
@@ -114,10 +134,13 @@ class Launcher:
                 socket.send_fds(control, [b"+"], [far_channel.fileno(), far_lifeline.fileno()])
             scratch = json.loads(news.readline())
         except (OSError, ValueError):
-            errors.seek(0)
-            reason = errors.read().decode(errors="replace")[-1000:]
+            for each in (news, lifeline, channel):
+                each.close()
             self._give_up(server)
-            raise Trouble(f"The grader could not start a worker.\n{reason}".strip()) from None
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(EXIT_SECONDS)
+            with self.lock:  # Another thread may be reading the same file.
+                raise why_not_started(errors, process.returncode) from None
 
         def end(wait: bool) -> int | None:
             with channel, lifeline, news:
@@ -135,33 +158,3 @@ class Launcher:
         with self.lock:
             self.servers = {kind: each for kind, each in self.servers.items() if each != server}
             self.dead.append(server)
-
-
-def _spawned(preload: str) -> Process:
-    import psutil
-
-    scratch = os.path.realpath(tempfile.mkdtemp(prefix="rlgrade-"))
-    token = os.urandom(16).hex()
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        listener.settimeout(START_SECONDS)
-        arguments = listener.getsockname()[1], token, scratch, preload
-        child = start_python("rlgrade.probe.worker", *arguments, stderr=subprocess.DEVNULL)
-        channel, _ = listener.accept()
-    channel.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-
-    def end(wait: bool) -> int | None:
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            child.wait(0.2 if wait else 0)
-        with contextlib.suppress(psutil.Error):
-            for process in psutil.Process(child.pid).children(recursive=True):
-                process.kill()
-        child.kill()
-        channel.close()
-        status = child.wait()
-        shutil.rmtree(scratch, ignore_errors=True)
-        return status
-
-    if channel.recv(len(token)) != token.encode():
-        end(False)
-        raise Trouble("Another program connected in place of the grader's worker.")
-    return Process(channel, scratch, end)

@@ -10,7 +10,9 @@ import psutil
 # a core, and counts for no more than this.
 LONGEST_STEP = 0.25
 LIBRARIES_MB = 1000  # What torch may hold before a student's code has done anything.
-NOT_ASLEEP = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP, psutil.STATUS_STOPPED)
+HELD_UP = (psutil.STATUS_DISK_SLEEP, psutil.STATUS_STOPPED)
+# Other systems call a sleeping process a running one, so there a wait for a core counts as sleep.
+RUNNING_MAY_BE_ASLEEP = sys.platform != "linux"
 READINGS_PER_SEARCH = 5  # Finding a worker's children means reading every process of the system.
 
 
@@ -41,9 +43,8 @@ class Meter:
         except psutil.AccessDenied:  # The clock is then all that there is.
             status, cpu = psutil.STATUS_SLEEPING, 0.0
         computed = 0.0 if self.cpu is None else min(cpu - self.cpu, LONGEST_STEP)
-        # Other systems call a sleeping process a running one.
-        looks_idle = sys.platform != "linux" and status == psutil.STATUS_RUNNING and cpu == self.cpu
-        self.used = passed if status not in NOT_ASLEEP or looks_idle else computed
+        is_running = status == psutil.STATUS_RUNNING and not RUNNING_MAY_BE_ASLEEP
+        self.used = computed if is_running or status in HELD_UP else passed
         self.cpu = cpu
         self.dead = status == psutil.STATUS_ZOMBIE
 

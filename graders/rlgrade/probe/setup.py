@@ -21,3 +21,7 @@ class Setup:
     memory_mb: float
     reach: Reach | None
     walls: Any
+
+    @property
+    def given_modules(self) -> list[str]:
+        return [name.removesuffix(".py") for name in self.given if name.endswith(".py")]

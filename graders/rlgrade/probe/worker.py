@@ -1,5 +1,6 @@
 """The process that runs a student's code: it takes pickled requests, and replies in JSON lines."""
 
+import contextlib
 import faulthandler
 import importlib
 import io
@@ -11,13 +12,14 @@ import sys
 import tempfile
 import threading
 import traceback
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NoReturn
 
+from rlgrade.common.orphans import end_with_parent
 from rlgrade.probe import pulse, rules, signals
 from rlgrade.probe.calls import Folder
 from rlgrade.probe.loader import Importer, Watcher
-from rlgrade.probe.preload import preload
 from rlgrade.probe.setup import Setup
 from rlgrade.probe.wire import encode
 from rlgrade.spec import mount
@@ -32,13 +34,24 @@ class Channel:
 
     def __init__(self, sock: socket.socket) -> None:
         self.sock = sock
+        self.requests = sock.makefile("rb")
         self.lock = threading.RLock()
         self.pid = os.getpid()
+        self.printer = Printer(self)
 
     def send(self, **message: Any) -> None:
         if os.getpid() == self.pid:  # Not from a process that the student's code forked.
             with self.lock:
                 self.sock.sendall(encode(message) + b"\n")
+
+    @contextlib.contextmanager
+    def reporting_faults(self) -> Iterator[None]:
+        """Tell the grader of an error of its own, before any student's code has run."""
+        try:
+            yield
+        except Exception:
+            self.send(fault=traceback.format_exc())
+            raise
 
 
 class Printer(io.RawIOBase):
@@ -70,39 +83,33 @@ class Printer(io.RawIOBase):
 
 
 def serve(sock: socket.socket, scratch: str) -> NoReturn:
-    """Answer requests until the grader hangs up."""
-    channel, requests = Channel(sock), sock.makefile("rb")
+    """Be the one worker of this process, until the grader hangs up."""
+    channel = Channel(sock)
     try:
-        try:
-            folder = _settle_in(channel, scratch, pickle.load(requests))
-        except Exception:
-            channel.send(fault=traceback.format_exc())
-            raise
-        if sys.platform != "win32":  # These write the stack of a crash or a hang to the socket.
-            faulthandler.enable(sock.fileno(), all_threads=False)
-            faulthandler.register(signal.SIGUSR1, sock.fileno(), all_threads=False)
-        printer = Printer(channel)
-        stream = io.TextIOWrapper(printer, "utf-8", "backslashreplace", write_through=True)
-        sys.stdout = sys.stderr = stream
-        pulse.listeners.append(lambda: channel.send(pulse=True))
-        channel.send(answer=os.getpid())
-        while os.getpid() == channel.pid:
-            method, args = pickle.load(requests)
-            printer.written = printer.reported = 0
-            try:
-                answer = getattr(folder, method)(*args)
-                channel.send(answer=None if method == "load" else answer)
-            except Failure as failure:
-                channel.send(failure=vars(failure))
+        with channel.reporting_faults():
+            setup = pickle.load(channel.requests)
+            import_modules(setup.modules)  # Once confined, the grader's own files cannot be read.
+            if sys.platform == "linux":
+                from rlgrade.probe import limits
+
+                limits.cap(setup.memory_mb)
+            confine(scratch, setup)
+            if sys.platform == "linux":
+                end_with_parent()  # Only now, since taking on another user undoes it.
+        answer_requests(channel, scratch, setup)
     finally:
         os._exit(0)
 
 
-def _settle_in(channel: Channel, scratch: str, setup: Setup) -> Folder:
-    """Take on the limits, and unpack a private copy of the submission."""
-    for module in setup.modules:  # Once confined, the grader's own files cannot be read.
+def import_modules(modules: Iterable[str]) -> None:
+    """Import these, and let no more of the assignment be imported."""
+    for module in modules:
         importlib.import_module(module)
     mount.seal()
+
+
+def confine(scratch: str, setup: Setup) -> None:
+    """Move into the scratch folder and take on the rules, for the rest of this process's life."""
     os.chdir(scratch)
     tempfile.tempdir = scratch
     os.environ.update(dict.fromkeys(["HOME", "TMPDIR", "TEMP", "TMP"], scratch))
@@ -110,24 +117,46 @@ def _settle_in(channel: Channel, scratch: str, setup: Setup) -> Folder:
     del sys.argv[1:]
     signals.exit_in_place_of_signals()
     if sys.platform == "linux":
-        from rlgrade.common.orphans import end_with_parent
-        from rlgrade.probe import landlock, limits
+        from rlgrade.probe import landlock
 
-        limits.cap(setup.memory_mb)
         if setup.walls:
             setup.walls.enter(scratch)
         elif setup.reach:
             landlock.restrict_writing(scratch)
-        end_with_parent()  # Only now, since taking on another user undoes it.
+    if setup.reach:
+        rules.enforce(scratch, setup.reach)
+
+
+def answer_requests(channel: Channel, scratch: str, setup: Setup) -> None:
+    """Unpack the submission, and answer until the grader sends None."""
+    with channel.reporting_faults():
+        folder = _unpack(channel, scratch, setup)
+    if sys.platform != "win32":  # These write the stack of a crash or a hang to the socket.
+        faulthandler.enable(channel.sock.fileno(), all_threads=False)
+        faulthandler.register(signal.SIGUSR1, channel.sock.fileno(), all_threads=False)
+    printer = channel.printer
+    stream = io.TextIOWrapper(printer, "utf-8", "backslashreplace", write_through=True)
+    sys.stdout = sys.stderr = stream
+    pulse.listeners.append(lambda: channel.send(pulse=True))
+    channel.send(answer=os.getpid())
+    while os.getpid() == channel.pid and (request := pickle.load(channel.requests)):
+        method, args = request
+        printer.written = printer.reported = 0
+        try:
+            answer = getattr(folder, method)(*args)
+            channel.send(answer=None if method == "load" else answer)
+        except Failure as failure:
+            channel.send(failure=vars(failure))
+
+
+def _unpack(channel: Channel, scratch: str, setup: Setup) -> Folder:
+    """Write a private copy of the submission, and make it importable."""
     for name, content in (setup.files | setup.given).items():
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_bytes(content)
-    given_modules = [name.removesuffix(".py") for name in setup.given if name.endswith(".py")]
-    for module in given_modules:  # So that it finds the data files beside it.
+    for module in setup.given_modules:  # So that it finds the data files beside it.
         sys.modules[module].__file__ = os.path.join(scratch, f"{module}.py")
-    if setup.reach:
-        rules.enforce(scratch, setup.reach)
-    importable = setup.libraries.union(given_modules)
+    importable = setup.libraries.union(setup.given_modules)
     folder = Folder(scratch, setup.files, parts_of(setup.names), importable)
     watcher = Watcher(
         running=lambda place: channel.send(running=place),
@@ -136,14 +165,3 @@ def _settle_in(channel: Channel, scratch: str, setup: Setup) -> Folder:
     )
     Importer(scratch, setup.files, setup.names, importable, setup.skipped, watcher).install()
     return folder
-
-
-def main() -> None:
-    """Be a worker that was started afresh, on a system where forking is not safe."""
-
-    port, token, scratch, preloaded = sys.argv[1:]
-    sock = socket.create_connection(("127.0.0.1", int(port)))
-    sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    sock.sendall(token.encode())
-    preload(preloaded)
-    serve(sock, scratch)

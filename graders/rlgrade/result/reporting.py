@@ -1,9 +1,11 @@
 """A finished Grading as a Report: its results, its notes and its leaderboard."""
 
+import textwrap
 from collections import defaultdict
 
 from rlgrade.common.parallel import in_threads
 from rlgrade.common.text import listing
+from rlgrade.judge.runs import CheckRun
 from rlgrade.result.flags import file_flags
 from rlgrade.result.grading import Grading
 from rlgrade.result.points import points_by_check
@@ -26,6 +28,12 @@ def report_on(grading: Grading, names: list[str]) -> Report:
         if all(run.passed for run in grading.runs[name]):
             return [
                 Result(c.id, name, c.claim, points[c.id], "passed")
+                for c in grading.assignment.checks_of(name)
+            ]
+        if libraries := _broken_libraries(grading.runs[name]):
+            detail = f"Not run: {listing(libraries)} does not load on this computer."
+            return [
+                Result(c.id, name, c.claim, points[c.id], "not run", detail)
                 for c in grading.assignment.checks_of(name)
             ]
         from rlgrade.result.failures import failed_results
@@ -57,6 +65,11 @@ def report_on(grading: Grading, names: list[str]) -> Report:
     return Report(results, notes, leaderboard, grading.usage.clock.passed, flags)
 
 
+def _broken_libraries(runs: list[CheckRun]) -> list[str]:
+    failures = [run.failure for run in runs if run.failure]
+    return sorted({failure.label for failure in failures if failure.kind == "no library"})
+
+
 def _why_not_run(grading: Grading, name: str) -> set[str]:
     kinds = {run.kind for run in grading.runs[name] if run.was_not_run}
     return kinds | {grading.loans.unsettled[name]} if _is_unsettled(grading, name) else kinds
@@ -69,6 +82,12 @@ def _is_unsettled(grading: Grading, name: str) -> bool:
 
 def _notes(grading: Grading, names: list[str]) -> list[str]:
     notes = []
+    for library in _broken_libraries([run for name in names for run in grading.runs[name]]):
+        error = textwrap.indent(grading.harness.launcher.broken[library], "    ")
+        notes.append(
+            f"{library} does not load on this computer, so the parts that use it were not run. "
+            f"Your code is not the cause. Install or repair it, and start again. It said:\n{error}"
+        )
     if spared := [name for name in names if name in grading.spared]:
         files, lines = grading.submission.files, defaultdict(list)
         for name in spared:

@@ -16,6 +16,7 @@ FailureKind = Literal[
     "skipped",  # Because of what happened in another check of the name.
     "deadline",
     "trouble",  # The machine stopped the worker at every try, and there is no later one.
+    "no library",  # At home, a large library that the part needs does not load.
 ]
 
 
