@@ -10,10 +10,11 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from unittest import mock
 
 import click
 
-from cohort import MANIFEST, REFERENCE, SAMPLE, SOLUTIONS, TEMPLATE, write_class
+from cohort import MANIFEST, REFERENCE, SAMPLE, SOLUTIONS, TEMPLATE, write_class, write_mistaken
 from measure import RLGRADE, Command, Cost, once, tree_megabytes, typical
 from rlgrade.key.opening import open_assignment
 from rlgrade.spec.check import part_of, parts_of, short
@@ -62,8 +63,24 @@ def students(work: Path) -> Iterator[Row]:
         yield f"check --watch, a save of {function}", watched(copy, file, function), IMPORT, 0.2
 
 
-def watched(folder: Path, part: str, function: str) -> Cost:
-    """Time from a save that changes one function's body to the end of the new verdict."""
+def laptops(work: Path) -> Iterator[Row]:
+    """Take the path of Windows and macOS, where workers are not forked."""
+    with mock.patch.dict(os.environ, RLGRADE_FORK="0"):
+        for folder in [REFERENCE, *sorted(path for path in SOLUTIONS.iterdir() if path.is_dir())]:
+            yield f"no fork: check, {folder.name}", rlgrade("check", folder), START, 1.0
+        for seed in range(3):
+            folder = write_mistaken(work / f"mistaken-{seed}", seed)
+            label = f"no fork: check, four mistakes, three in torch (set {seed + 1})"
+            yield label, rlgrade("check", folder), START, 1.5
+        for part, function in [("planning", "build_model"), ("reinforce", "imitation_loss")]:
+            for verdict, line in [("right", "_ = {}"), ("wrong", "return {}")]:
+                copy = Path(shutil.copytree(REFERENCE, work / f"{verdict}-{part}"))
+                label = f"no fork: check --watch, a {verdict} save of {function}"
+                yield label, watched(copy, part, function, line), IMPORT, 0.2
+
+
+def watched(folder: Path, part: str, function: str, line: str = "_ = {}") -> Cost:
+    """Time from a save that puts a line into one function's body to the end of the new verdict."""
     path, times = folder / f"{part}.py", []
     head, name, rest = path.read_text("utf-8").partition(f"def {function}(")
     with subprocess.Popen(
@@ -76,7 +93,7 @@ def watched(folder: Path, part: str, function: str) -> Cost:
             time.sleep(0.3)
             started = time.perf_counter()
             path.write_text(
-                head + name + rest.replace("# BEGIN SOLUTION", f"_ = {number}", 1), "utf-8"
+                head + name + rest.replace("# BEGIN SOLUTION", line.format(number), 1), "utf-8"
             )
             next(verdicts)
             times.append(time.perf_counter() - started)
@@ -141,7 +158,7 @@ def staff(work: Path) -> Iterator[Row]:
 
 
 GROUPS: dict[str, Callable[[Path], Iterator[Row]]] = {
-    group.__name__: group for group in (students, gradings, classes, staff)
+    group.__name__: group for group in (students, laptops, gradings, classes, staff)
 }
 
 

@@ -53,6 +53,22 @@ def mixed(rng: random.Random) -> dict[str, str]:
     return files
 
 
+def write_mistaken(folder: Path, seed: int) -> Path:
+    """Write the reference with a known mistake in three torch names, and in one other."""
+    rng, files = random.Random(seed), files_of(REFERENCE)
+    for with_torch, count in [(True, 3), (False, 1)]:
+        parts = [part for part in MANIFEST.parts if bool(MANIFEST.needs[part]) == with_torch]
+        known = [mistake for part in parts for mistake in load_mistakes(MANIFEST, part)]
+        for where in rng.sample(sorted({mistake.where for mistake in known}), count):
+            mistake = rng.choice([each for each in known if each.where == where])
+            file = f"{mistake.part}.py"
+            files[file] = mistake.apply(files[file])
+    folder.mkdir()
+    for file, source in files.items():
+        (folder / file).write_text(source, "utf-8")
+    return folder
+
+
 def write_class(folder: Path, size: int, solution: Path | None = None, seed: int = 0) -> Path:
     """Write copies of a solution, or else a mixed class. No two have a file in common."""
     rng = random.Random(seed)

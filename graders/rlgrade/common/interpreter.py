@@ -10,6 +10,9 @@ from rlgrade.common.locations import PACKAGE
 # What Python needs in order to find its libraries. Other people's code gets nothing else.
 KEPT = """PATH HOME TMPDIR TEMP TMP SYSTEMROOT APPDATA USERPROFILE LD_LIBRARY_PATH PYTHONPATH
 PYTHONHOME PYTHONUSERBASE PYTHONPYCACHEPREFIX OPENBLAS_CORETYPE""".split()
+# At home the rest is passed on too, since a library may need it in order to load. These are not:
+# Python's own switches, and what would lead a library to files outside the worker's folder.
+DROPPED_AT_HOME = ("PYTHON", "XDG_", "MPL", "MATPLOTLIB")
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 FIXED = {
     **ONE_THREAD,
@@ -23,11 +26,10 @@ FIXED = {
 
 
 def environment(at_home: bool) -> dict[str, str]:
-    """At home, keep what a library may need in order to load, but not Python's own switches."""
     return {
         key: value
         for key, value in os.environ.items()
-        if key in KEPT or (at_home and not key.startswith("PYTHON"))
+        if key in KEPT or (at_home and not key.startswith(DROPPED_AT_HOME))
     } | FIXED
 
 

@@ -163,13 +163,14 @@ class PartRunner:
     def _visible(self, checks: list[Check], thorough: bool) -> list[CheckRun]:
         """If `thorough`, go on past a failure, for the diagnosis."""
         runs: list[CheckRun] = []
-        for check in checks:
-            try:
+        try:
+            for check in checks:
                 runs.append(self.run_check(check, "visible", runs, thorough))
-            except BrokenLibrary as broken:
-                if not self.harness.launcher.at_home:
-                    raise
-                runs.append(CheckRun(check, [Failure("no library", label=broken.library)]))
+        except BrokenLibrary as broken:
+            if not self.harness.launcher.at_home:
+                raise
+            failure = Failure("no library", label=broken.library)
+            return [CheckRun(check, [failure]) for check in checks]
         return runs
 
     def _hidden(self, runs: list[CheckRun]) -> None:
@@ -217,14 +218,11 @@ class PartRunner:
 
     def _cases(self, check: Check, section: Section) -> list[Case]:
         """Read a check's cases. If a broken library keeps them from being made, raise that."""
-        launcher = self.harness.launcher
-        libraries = libraries_for(launcher.assignment, {}, [self.part])
-        launcher.require(libraries)
         try:
             return self.harness.key.cases(check, section)
         except AuthorError:
-            if libraries:
-                launcher.start(libraries).end(False)
+            if libraries := libraries_for(self.harness.assignment, {}, [self.part]):
+                self.harness.launcher.start(libraries).end(False)
             raise
 
     def ask(self, check: Check, case: Case, section: Section, /, **changes: Any) -> Answer:

@@ -103,18 +103,12 @@ class Launcher:
 
     def start(self, libraries: frozenset[str]) -> Process:
         """Start a worker that has these large libraries loaded, or raise BrokenLibrary."""
-        while True:
-            self.require(libraries)
+        while not (broken := sorted(libraries.intersection(self.broken))):
             try:
                 return self._forked(libraries) if self.fork else self._spawned(libraries)
             except BrokenLibrary as error:  # It may be one that only another part needs.
                 self.broken[error.library] = error.reason
-
-    def require(self, libraries: frozenset[str]) -> None:
-        """Raise BrokenLibrary if one of these is known not to load."""
-        for library in sorted(libraries):
-            if library in self.broken:
-                raise BrokenLibrary(library, self.broken[library])
+        raise BrokenLibrary(broken[0], self.broken[broken[0]])
 
     def _spawned(self, libraries: frozenset[str]) -> Process:
         if self.at_home:

@@ -20,7 +20,7 @@ def preload(described: str) -> list[str]:
     folder, given_modules, libraries, modules = json.loads(described)
     gc.disable()  # Collecting during these imports finds nothing, and takes a sixth of the time.
     mount.mount(folder, given_modules)
-    for module in ["numpy.random", "rlgrade.probe.worker"]:
+    for module in ["encodings.utf_8_sig", "numpy.random", "rlgrade.probe.worker"]:
         importlib.import_module(module)
     for library in libraries:
         _say(f"{LOADING}{library}")

@@ -25,7 +25,8 @@ def undoers() -> list[Undo]:
 
 def fixtures() -> list[object]:
     """Describe what cannot be set back. If this changes, the process is of no more use."""
-    streams = [os.fstat(descriptor)[:3] for descriptor in (0, 1, 2)]
+    standard = filter(None, [sys.__stdin__, sys.__stdout__, sys.__stderr__])
+    streams = [os.fstat(stream.fileno())[:3] for stream in standard]  # A closed one raises.
     torch = sys.modules.get("torch")
     if not torch:
         return [streams]
