@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import builds
+import kernels
 import support
 from classes import read_csv
 
@@ -88,6 +89,9 @@ def test_the_zips_require_gymnasium_and_the_handout_checks_work(control, borrowi
     done = builds.run(python, "-m", "rlgrade", "check", cwd=handout)
     assert done.returncode == 1, done.stderr
     assert "Score: 86.67 / 100" in done.stdout
+    with kernels.opened(kernels.hand_out(tmp_path, tmp_path / "notebook")) as student:
+        assert student.run_all() == []
+        assert "todo  lake.train" in student.run_cell('check("train")')
 
 
 @pytest.fixture

@@ -20,6 +20,7 @@ class Connection:
         errors = tempfile.TemporaryFile()
         self.process = start_python(
             "rlgrade.notebook.checker",
+            at_home=True,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=errors,
