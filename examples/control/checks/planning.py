@@ -4,10 +4,18 @@ from core import Model
 from rlgrade import Part, ref
 from rlgrade.rl.cases.diagnosis import DISCOUNT_AS_IF, DISCOUNT_TRAITS, SHAPE_TRAITS
 from rlgrade.rl.cases.mdps import MDPDraw
+from rlgrade.rl.sweeps import WHEN_TO_STOP, stopped_early
 
 from ..probes.planning import policy_found, takes_best_actions, values_found
 
-part = Part("planning", draw=MDPDraw, traits=DISCOUNT_TRAITS + SHAPE_TRAITS, as_if=DISCOUNT_AS_IF)
+part = Part(
+    "planning",
+    draw=MDPDraw,
+    traits=DISCOUNT_TRAITS + SHAPE_TRAITS,
+    as_if=DISCOUNT_AS_IF,
+    stopped_early=stopped_early,
+    when_to_stop=WHEN_TO_STOP,
+)
 CLEAR_GAP = 0.01  # Between two actions' values. Sweeps that are accurate enough can tell that.
 
 

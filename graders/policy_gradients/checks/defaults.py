@@ -9,6 +9,7 @@ from rlgrade import Args, AsIf
 from rlgrade.author.part import Options
 from rlgrade.rl.cases import diagnosis
 from rlgrade.rl.cases.facts import as_if
+from rlgrade.rl.sweeps import WHEN_TO_STOP, stopped_early
 
 from .traits import TRAITS
 
@@ -116,3 +117,5 @@ ERROR_CAUSES = [
 DEFAULTS = Options(
     call_again=True, traits=TRAITS, as_if=AS_IF, factors=FACTORS, error_causes=ERROR_CAUSES
 )
+# For the names that a student may work out by sweeps.
+MAY_SWEEP: dict[str, Any] = dict(stopped_early=stopped_early, when_to_stop=WHEN_TO_STOP)

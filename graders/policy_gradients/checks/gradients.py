@@ -11,7 +11,7 @@ from rlgrade.rl.views import state_action_gradient
 
 from ..probes.gradients import Wave
 from ..probes.rover import ROVER_THETA
-from .defaults import DEFAULTS
+from .defaults import DEFAULTS, MAY_SWEEP
 from .models import handout_rover, lookalikes, models_with_policies, other_rover
 
 WAVE_TRAITS = [
@@ -132,7 +132,7 @@ def fine_objective(fine: MDPDraw) -> Args:
     return dict(theta=fine.values(4, 3), model=fine.model(4, 3, start=2, sign=1))
 
 
-@part.value("objective", "returns V^π(start)", weight=1.5)
+@part.value("objective", "returns V^π(start)", weight=1.5, **MAY_SWEEP)
 def objectives(draw: MDPDraw) -> Iterator[Args]:
     yield from models_with_logits(draw)
     yield draw.delicate(fine_objective, ref.gradients.objective)
@@ -166,7 +166,7 @@ def waves(draw: MDPDraw) -> Iterator[Args]:
     )
 
 
-@part.value("discounted_visits", "returns Σ γ^t Pr(s_t = s)", weight=2.5)
+@part.value("discounted_visits", "returns Σ γ^t Pr(s_t = s)", weight=2.5, **MAY_SWEEP)
 def visits(draw: MDPDraw) -> Iterator[Args]:
     def never_back(fine: MDPDraw) -> Args:
         """The start's own visit is 1, and no other comes, so the tolerance is at its least."""
@@ -185,6 +185,7 @@ def visits(draw: MDPDraw) -> Iterator[Args]:
     wrt="theta",
     weight=4,
     view=state_action_gradient,
+    **MAY_SWEEP,
 )
 def policy_gradients(draw: MDPDraw) -> Iterator[Args]:
     yield from models_with_logits(draw)

@@ -14,7 +14,7 @@ from rlgrade.rl.cases.mdps import MDPDraw
 from rlgrade.rl.views import shorter_episodes
 
 from ..probes.planning import any_optimal, model_of, optimal_policy, optimal_values, values
-from .defaults import AS_IF, DEFAULTS
+from .defaults import AS_IF, DEFAULTS, MAY_SWEEP
 from .models import lookalikes, models_with_policies
 
 # With another γ, value iteration may never settle. So those changes only keep their places.
@@ -124,7 +124,14 @@ def endless_model(fine: MDPDraw) -> Model:
     return Model(P, fine.values(3, 2, size=1.2, sign=1), 1, 0.88)
 
 
-@part.check("evaluate_policy", "returns V^π and Q^π", probe=values, judge=close_together, weight=2)
+@part.check(
+    "evaluate_policy",
+    "returns V^π and Q^π",
+    probe=values,
+    judge=close_together,
+    weight=2,
+    **MAY_SWEEP,
+)
 def evaluations(draw: MDPDraw) -> Iterator[Args]:
     yield from models_with_policies(draw)
     yield draw.delicate(
@@ -171,7 +178,12 @@ def hard_models(draw: MDPDraw) -> Iterator[Model]:
 
 
 @part.value(
-    "value_iteration", "returns V*", topic="values", probe=optimal_values, as_if=AS_IF_BUT_DISCOUNT
+    "value_iteration",
+    "returns V*",
+    topic="values",
+    probe=optimal_values,
+    as_if=AS_IF_BUT_DISCOUNT,
+    **MAY_SWEEP,
 )
 def value_problems(draw: MDPDraw) -> Iterator[Args]:
     for model in [*draw.models(), *hard_models(draw)]:

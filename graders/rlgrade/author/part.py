@@ -56,6 +56,8 @@ class Options(TypedDict, total=False):
     factors: Mapping[str, Function]
     as_if: Sequence[AsIf]
     error_causes: Sequence[tuple[str, str]]
+    stopped_early: Function
+    when_to_stop: str
     view: Function
     shrink: Function | Sequence[str]
 
@@ -188,6 +190,7 @@ class Part:
                 if callable(fields.get(key))
             }
             fields |= dict(judge=_shipped("judge", judge), accept=_shipped("accept", accept))
+            fields["stopped_early"] = _shipped("stopped_early", options.get("stopped_early"))
             check = Check(f"{self.name}.{name}", claim=claim, kind=kind, probe=how, **fields)
         except ValueError as error:
             raise ValueError(f"{self.name}.{name}: {error}") from None
@@ -221,6 +224,8 @@ def _check_options(name: str, claim: str, options: dict[str, Any]) -> None:
     tables.require_number("tolerance", options.get("tolerance", 0), 0, 1)
     for key in ("forbid", "may_change", "changes"):
         tables.require_texts(key, options.get(key, []))
+    if "stopped_early" in options or "when_to_stop" in options:
+        tables.require_text("when_to_stop", options.get("when_to_stop"))
     if "view" in options and not callable(options["view"]):
         raise ValueError("view= takes a function.")
     if not callable(options.get("shrink")):

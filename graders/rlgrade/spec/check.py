@@ -106,6 +106,8 @@ class Check:
     doubtful: float = -math.inf  # A figure below this is flagged for staff.
     too_good: float = -math.inf  # One below this is also left off the leaderboard.
     hint: str = ""  # Where to look, if the name's other checks pass.
+    stopped_early: Code | None = None  # Says whether the failures are an unfinished iteration's.
+    when_to_stop: str = ""  # How far an iteration must go.
     has_known_mistakes: bool = False  # If not, the key has no hints to wait for.
     error_causes: tuple[tuple[str, str], ...] = ()  # Patterns of exceptions, each with a cause.
     view: Code | None = None  # Shows a failure in `diff`, in place of the kind's own view.

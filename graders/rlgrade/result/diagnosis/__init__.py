@@ -7,6 +7,7 @@ from rlgrade.result.diagnosis.known import known_mistake
 from rlgrade.result.diagnosis.places import place
 from rlgrade.result.diagnosis.relations import relation, tendency
 from rlgrade.result.diagnosis.separation import separating_traits
+from rlgrade.result.diagnosis.stopping import TOO_SOON, stopped_early, when_to_stop
 
 STATEFUL = (
     "the answer depends on earlier calls: this call is right when it is the first. Look for "
@@ -30,10 +31,13 @@ def diagnose(runs: list[CheckRun], key: Key) -> tuple[str, str]:
     ]
     check = runs[0].check
     hint = known_mistake(fingerprints, key.hints(check.name) if check.has_known_mistakes else [])
+    is_early = stopped_early(runs, key)
     if hint:
-        return hint.text, hint.id
+        return f"{hint.text} {when_to_stop(runs)}" if is_early else hint.text, hint.id
     if any(run.passes_alone for run in runs):
         return STATEFUL, ""
+    if is_early:
+        return f"{TOO_SOON} {when_to_stop(runs)}", ""
     return unknown_mistake(runs, failing, key), ""
 
 

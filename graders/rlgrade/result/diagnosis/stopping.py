@@ -1,0 +1,24 @@
+"""An iteration that stops too soon. A check says how to tell one, and when to stop instead."""
+
+from rlgrade.common.errors import AuthorError
+from rlgrade.judge.runs import CheckRun
+from rlgrade.key.key import Key
+
+TOO_SOON = "the errors are those of an iteration that stops too soon."
+
+
+def stopped_early(runs: list[CheckRun], key: Key) -> bool:
+    """Put a name's first failing check to its own test for an early stop."""
+    lead = next((run for run in runs if run.failure), None)
+    if not (lead and lead.check.stopped_early):
+        return False
+    outcomes = list(zip(key.cases(lead.check), lead.failures, strict=False))
+    try:
+        return bool(lead.check.stopped_early.load()(outcomes))
+    except Exception as error:
+        raise AuthorError(f"stopped_early of {lead.check.id} raised {error!r}.") from error
+
+
+def when_to_stop(runs: list[CheckRun]) -> str:
+    """Give the advice of a name's checks, if they have any."""
+    return next((run.check.when_to_stop for run in runs if run.check.when_to_stop), "")
