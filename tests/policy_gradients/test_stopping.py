@@ -124,3 +124,31 @@ def test_another_mistake_is_not_taken_for_an_early_stop(old, new, bundled, tmp_p
     edit(folder, "planning.py", old, new)
     results = bundled.check(folder, "value_iteration")
     assert losers(results) == {"planning.value_iteration"} and not advised(results)
+
+
+ADVANTAGES = """
+def policy_gradient(theta, model):
+    pi = policy_probs(theta)
+    V, Q = evaluate_policy(model, pi)
+    return discounted_visits(model, pi)[:, None] * pi * (Q - V[:, None])
+"""
+
+
+@pytest.mark.parametrize("command", ["check", "grade"])
+@pytest.mark.parametrize(
+    ("stop", "is_advised"),
+    [
+        ("abs(new - old).max() < 1e-3", True),
+        ("abs(new - old).max() < 1e-5", True),  # With this, evaluate_policy itself passes.
+        ("count == 1", False),
+    ],
+)
+def test_a_name_that_relies_on_an_early_stop_is_told_too(
+    command, stop, is_advised, bundled, tmp_path
+):
+    folder = copy_of(REFERENCE, tmp_path)
+    append(folder, "planning.py", SWEEPS.format(stop=stop, blocks="[...]") + PLANNING)
+    append(folder, "gradients.py", ADVANTAGES)
+    results = getattr(bundled, command)(folder, "policy_gradient")
+    output = output_of(results, "gradients.policy_gradient")
+    assert "`planning.evaluate_policy`" in output and (WHEN_TO_STOP in output) == is_advised

@@ -10,6 +10,7 @@ from rlgrade.key.key import fingerprint
 from rlgrade.result.describe import describe, has_a_call
 from rlgrade.result.diagnosis import diagnose
 from rlgrade.result.diagnosis.errors import explain_error
+from rlgrade.result.diagnosis.stopping import stopped_early, when_to_stop
 from rlgrade.result.grading import Grading
 from rlgrade.result.results import Result
 from rlgrade.result.stops import describe_stop, stops_behind
@@ -38,15 +39,16 @@ def _results(grading: Grading, name: str, points: dict[str, float]) -> Iterator[
     runs, key = grading.runs[name], grading.harness.key
     blamed = grading.blame(name)
     culprits = _culprits(grading, blamed)
+    advice = _advice_on_stopping(grading, name)
     cause = mistake = ""
     if name in grading.loans.borrowed:
-        cause = f"this relies on {culprits}. Fix that first, but expect a mistake here too."
+        cause = f"this relies on {culprits}. Fix that first, but expect a mistake here too.{advice}"
     elif blamed:
-        cause = f"this relies on {culprits}. Fix that first."
+        cause = f"this relies on {culprits}. Fix that first.{advice}"
     elif any(run.failure for run in runs):
         cause, mistake = diagnose(runs, key)
         if grading.inexact.get(name) and not grading.hidden:
-            cause, mistake = _inexact_cause(grading.inexact[name]), ""
+            cause, mistake = _inexact_cause(grading.inexact[name]) + advice, ""
     answers = _digest_of_answers(runs)
     # A grade goes to students, whose handout needs no path to find the assignment.
     folder = None if grading.hidden else grading.assignment.manifest.folder
@@ -61,7 +63,7 @@ def _results(grading: Grading, name: str, points: dict[str, float]) -> Iterator[
         if check.id in grading.loans.restored:
             at_fault = grading.loans.restored[check.id]
             detail = "No points lost here. This fails only because it relies on "
-            detail += f"{_culprits(grading, list(at_fault))}."
+            detail += f"{_culprits(grading, list(at_fault))}.{advice}"
             yield replace(result, status="lent", detail=detail, blamed=at_fault)
         elif run.was_not_run:
             yield replace(result, status="not run", detail=NOT_RUN_DETAILS[run.kind])
@@ -113,6 +115,14 @@ def _culprit(grading: Grading, name: str) -> str:
     if all(run.passed for run in grading.runs[name]):
         return f"`{name}`, which passes but is not quite the reference's"
     return f"`{name}`, which {STATES.get(grading.kind(name), 'fails')}"
+
+
+def _advice_on_stopping(grading: Grading, name: str) -> str:
+    """Give a sentence to append, if a name relies on an iteration that may stop too soon."""
+    runs, key = grading.runs, grading.harness.key
+    early = [other for other in grading.blame(name) if stopped_early(runs[other], key)]
+    advice = [when_to_stop(runs[other]) for other in [*early, *grading.inexact.get(name, [])]]
+    return "".join(f" {text}" for text in dict.fromkeys(advice) if text)
 
 
 def _inexact_cause(names: list[str]) -> str:
