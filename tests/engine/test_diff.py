@@ -275,7 +275,7 @@ def test_entries_are_marked_as_the_judge_would():
 
 def test_an_answer_that_is_not_accepted_stands_beside_an_example(lists_finding):
     found = lists_finding("divisor", "return 5")
-    assert "More than one answer is right" in blocks(found, Text)[0].text
+    assert "This answer is not accepted" in blocks(found, Text)[0].text
     assert rows(found)[0].cells == ["Answer", "5", "2"]
 
 

@@ -125,7 +125,8 @@ def test_parts_share_one_helper_and_may_call_each_other_both_ways(grade_cells):
         "def _add(box):\n    assert isinstance(box, Box)\n    return sum(box)",
         "def _unused():\n    return variance",
         "def total(values):\n    _unused()\n    return _add(Box(values))",
-        "def mean(values):\n    return sums._add(Box(values)) / len(values)",
+        "ONE = total([1])",
+        "def mean(values):\n    return sums._add(Box(values)) / len(values) * ONE",
     )
     assert not losers(results) and "stopped" not in results["output"]
 

@@ -10,9 +10,7 @@ from rlgrade.spec.arguments import call_with
 from rlgrade.spec.check import Ask, Case, Check, Code, Judge
 from rlgrade.spec.failure import Breach, Failure
 
-NOT_ACCEPTED = (
-    "More than one answer is right here, but not this one. The expected one is an example."
-)
+NOT_ACCEPTED = "This answer is not accepted. The expected one is, and others may be."
 
 
 def judge_of(check: Check) -> Judge:

@@ -138,7 +138,7 @@ class Importer:
         """Try once more what two files that import each other may have held up. Report the rest."""
         first, self.failures = self.failures, []
         for statement, error in first:
-            name = _name_defined(statement.node)
+            name = _name_held_up(statement.node, error)
             if name and name not in statement.namespace:
                 self._run(statement)
             else:
@@ -157,9 +157,12 @@ class Importer:
                     setattr(module, name, callables[name])
 
 
-def _name_defined(node: ast.stmt) -> str:
+def _name_held_up(node: ast.stmt, error: BaseException) -> str:
+    """Return the name that a failed statement may yet define, once the imports are complete."""
     if isinstance(node, IMPORTS):
         return imported_name(node.names[0])
+    if isinstance(node, ast.Assign) and isinstance(error, NameError):
+        return getattr(node.targets[0], "id", "")
     return node.name if isinstance(node, DEFINITIONS) else ""
 
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from rlgrade.probe.autograd import value_and_gradients
 from rlgrade.probe.pulse import pulse
-from rlgrade.probe.sampling import sample
+from rlgrade.probe.sampling import Unrepeatable, sample
 from rlgrade.probe.unchanged import require_unchanged
 from rlgrade.spec.answers import Label, Labelled, plain
 from rlgrade.spec.check import Answer, Args, Probe
@@ -25,8 +25,13 @@ STALE = 1e-4  # Two answers to the same numbers that differ by more than roundin
 def observe(probe: Probe, target: Any, blob: bytes, changes: Args) -> Answer:
     """Run a case on fresh arguments, and see that they survive."""
     args = pickle.loads(blob)
-    answer = run_probe(probe, target, args | changes)
-    require_unchanged(pickle.loads(blob), args, probe.may_change + probe.changes)
+    changeable = probe.may_change + probe.changes
+    try:
+        answer = run_probe(probe, target, args | changes)
+    except Unrepeatable:
+        require_unchanged(pickle.loads(blob), args, changeable)  # That would be the reason.
+        raise
+    require_unchanged(pickle.loads(blob), args, changeable)
     if probe.call_again and list(answer) == [""] and not (probe.function or changes):
         if len(blob) < SMALL_CASE:
             _call_again(probe, target, args, answer[""])

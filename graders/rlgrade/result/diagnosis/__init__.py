@@ -4,7 +4,7 @@ from rlgrade.judge.runs import FINAL, CheckRun
 from rlgrade.key.key import Key, fingerprint
 from rlgrade.result.diagnosis.errors import explain_error
 from rlgrade.result.diagnosis.known import known_mistake
-from rlgrade.result.diagnosis.places import place
+from rlgrade.result.diagnosis.places import left_as_it_was, place
 from rlgrade.result.diagnosis.relations import relation, tendency
 from rlgrade.result.diagnosis.separation import separating_traits
 from rlgrade.result.diagnosis.stopping import TOO_SOON, stopped_early, when_to_stop
@@ -50,6 +50,7 @@ def unknown_mistake(runs: list[CheckRun], failing: list[CheckRun], key: Key) -> 
     findings = [
         lead.check.hint if alone else "",
         explain_error(lead.failure, lead.check)
+        or left_as_it_was(outcomes)
         or relation(outcomes)
         or place(outcomes)
         or tendency(outcomes),

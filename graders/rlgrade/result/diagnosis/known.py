@@ -1,4 +1,4 @@
-"""Level 1: the answers equal a catalogued mistake's on every case."""
+"""The answers equal a catalogued mistake's on every case."""
 
 from rlgrade.judge.compare import agree
 from rlgrade.key.key import Fingerprint, Hint

@@ -6,7 +6,7 @@ from rlgrade.common.text import listing
 from rlgrade.judge.compare import agree
 from rlgrade.judge.frequencies import Event
 from rlgrade.result.diagnosis.relations import Outcomes
-from rlgrade.spec.answers import Call, subject_of
+from rlgrade.spec.answers import Call, plain, subject_of
 from rlgrade.spec.failure import Failure
 
 MAX_NAMED = 4
@@ -17,7 +17,7 @@ def place(outcomes: Outcomes) -> str:
     """Say where the failing cases go wrong."""
     failures = [failure for _, failure in outcomes if failure]
     if all(failure.kind == "chance" for failure in failures):
-        return _frequency(failures[-1])
+        return _frequency(failures[0])  # The one that is shown.
     if all(failure.kind == "value" for failure in failures):
         first = failures[0]
         right, got = first.expected[first.label], first.got.get(first.label)
@@ -56,6 +56,20 @@ def _call(right: Any, got: Any) -> str:
         return f"`{right.name}` is due next, but `{got.name[:40]}` comes."
     wrong = [f"`{field}`" for field, text in right.fields.items() if got.fields.get(field) != text]
     return f"`{right.name}` gets the wrong {listing(wrong)}." if wrong else ""
+
+
+def left_as_it_was(outcomes: Outcomes) -> str:
+    """Recognise a call that never changes the argument that it should."""
+    failed = [(case, failure) for case, failure in outcomes if failure]
+    name = subject_of(failed[0][1].label)
+    if all(
+        failure.kind == "value"
+        and name in case.args
+        and failure.got.get(failure.label) == plain(case.args[name])
+        for case, failure in failed
+    ):
+        return f"`{name}` is left as it was. The call must change it in place, and not a copy."
+    return ""
 
 
 def _subjects(outcomes: Outcomes) -> str:

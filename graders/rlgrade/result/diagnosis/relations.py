@@ -1,4 +1,4 @@
-"""Level 2: the wrong answers stand in a simple relation to the right ones."""
+"""The wrong answers stand in a simple relation to the right ones."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -64,6 +64,8 @@ def relation(outcomes: Outcomes) -> str:
     if not values:
         return ""
     subject, pairs = _pairs(outcomes)
+    if _is_negated(outcomes):
+        return f"{subject} is always the opposite of the right one."
     with np.errstate(all="ignore"):
         finding = _unusable(values[0]) or next(_exact(pairs), "")
     return finding and f"{subject} {finding}."
@@ -100,6 +102,16 @@ def _pairs(outcomes: Outcomes) -> tuple[str, list[Pair]]:
     return subject, pairs
 
 
+def _is_negated(outcomes: Outcomes) -> bool:
+    """Say whether every case gets True for False or False for True, and both happen."""
+    seen = set()
+    for _, failure in outcomes:
+        if not (failure and failure.kind == "value"):
+            return False
+        seen.add((repr(failure.got.get(failure.label)), repr(failure.expected[failure.label])))
+    return seen == {("True", "False"), ("False", "True")}
+
+
 def _accumulates(failure: Failure) -> bool:
     """Say whether the wrong reading is the one before it, plus an update."""
     label = failure.label
@@ -126,6 +138,10 @@ def _unusable(failure: Failure) -> str:
         return f"is {form}, where {wanted_form} is right"
     if right is None:
         return ""
+    if found is None and not right.size:
+        return "has items, where an empty one is right"
+    if found is None and (odd := _odd_item(given)) is not None:
+        return f"holds {_form(odd)}, where numbers or sequences of them are right"
     if found is None:
         return "is not a number or an array of numbers"
     if np.isfinite(right).all() and not np.isfinite(found).all():
@@ -133,6 +149,12 @@ def _unusable(failure: Failure) -> str:
     if found.shape != right.shape and agree(found.ravel().tolist(), right.ravel().tolist()):
         return f"has the right numbers in shape {found.shape}, not {right.shape}"
     return ""
+
+
+def _odd_item(value: Any) -> Any:
+    """Find text, a set or a dict among a list's items."""
+    items = value if isinstance(value, list) else []
+    return next((item for item in items if isinstance(item, str | set | dict)), None)
 
 
 def _exact(pairs: list[Pair]) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""Level 3: some trait separates the cases that fail from those that pass."""
+"""Some trait separates the cases that fail from those that pass."""
 
 import itertools
 import math
