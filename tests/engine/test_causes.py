@@ -69,7 +69,7 @@ CAUSES = {
     "groups": "holds a set, where numbers or sequences of them are right",
     "is_even": "is always the opposite of the right one",
     "drop_last": "`items` is left as it was",
-    "pick": "“c” never comes",  # It is the first case that is shown.
+    "pick": "“e” never comes",  # The smaller case is the one that is shown.
     "first_two": "The call changed its argument `items`",
 }
 

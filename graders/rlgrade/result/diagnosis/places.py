@@ -17,7 +17,7 @@ def place(outcomes: Outcomes) -> str:
     """Say where the failing cases go wrong."""
     failures = [failure for _, failure in outcomes if failure]
     if all(failure.kind == "chance" for failure in failures):
-        return _frequency(failures[0])  # The one that is shown.
+        return _frequency(failures)
     if all(failure.kind == "value" for failure in failures):
         first = failures[0]
         right, got = first.expected[first.label], first.got.get(first.label)
@@ -25,11 +25,12 @@ def place(outcomes: Outcomes) -> str:
     return ""
 
 
-def _frequency(failure: Failure) -> str:
+def _frequency(failures: list[Failure]) -> str:
+    failure = failures[0]  # The one that is shown.
     chance, share = failure.expected.get(failure.label, 0), failure.got.get(failure.label, 0)
     if not chance:
         return _certain_call(failure) or f"“{failure.label[:80]}” happens, though its chance is 0."
-    if all(share == 1 for share in failure.got.values()):
+    if all(share == 1 for each in failures for share in each.got.values()):
         return "every draw gives the same result, so no fresh number from `rng` decides it."
     for event, due in failure.expected.items():
         if due >= COMMON and event not in failure.got:
