@@ -16,6 +16,7 @@ import click
 
 from cohort import MANIFEST, REFERENCE, SAMPLE, SOLUTIONS, TEMPLATE, write_class, write_mistaken
 from measure import RLGRADE, Command, Cost, once, tree_megabytes, typical
+from notebook import notebooks
 from rlgrade.key.opening import open_assignment
 from rlgrade.spec.check import part_of, parts_of, short
 
@@ -158,7 +159,7 @@ def staff(work: Path) -> Iterator[Row]:
 
 
 GROUPS: dict[str, Callable[[Path], Iterator[Row]]] = {
-    group.__name__: group for group in (students, laptops, gradings, classes, staff)
+    group.__name__: group for group in (students, laptops, notebooks, gradings, classes, staff)
 }
 
 

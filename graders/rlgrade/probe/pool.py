@@ -74,10 +74,12 @@ class Pool:
         thread = threading.current_thread()
         with self.changed:
             while True:
-                suitable = self._suitable(libraries)
-                free = [member for member in suitable if not member.holder]
                 # A thread must not wait for a process that it holds itself.
-                others = [member for member in suitable if member.holder is not thread]
+                others = [each for each in self._suitable(libraries) if each.holder is not thread]
+                # One that lacks the optimizers is ready sooner, but would have to load them.
+                complete = [each for each in others if libraries <= each.libraries]
+                free = [each for each in complete or others if not each.holder]
+                free.sort(key=lambda each: len(each.libraries))
                 if free or not libraries or len(others) < self.most_large:
                     member = free[0] if free else self._add(libraries)
                     member.holder = thread
