@@ -6,6 +6,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 
 import psutil
@@ -13,7 +14,9 @@ import pytest
 
 import tiny
 from laptops import at_home, pids
+from rlgrade.common.parallel import in_threads
 from rlgrade.probe import meter
+from rlgrade.probe.client import Limits, Worker
 from support import append, edit, losers, output_of, prepend
 
 SPAWNING = os.environ | {"RLGRADE_FORK": "0"}
@@ -228,3 +231,17 @@ def is_alive(process):
         return process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+@pytest.mark.parametrize("side_by_side", [1, 2])
+def test_threads_share_the_processes_that_have_a_large_library(side_by_side):
+    large, together = frozenset(["wave"]), threading.Barrier(side_by_side)
+
+    def use(_):
+        with Worker(checker.launcher, large, {}, Limits(15, 100)) as worker:
+            together.wait(60)
+            return worker.pid
+
+    with at_home(tiny.TINY) as checker:
+        checker.launcher.prepare(large, side_by_side)
+        assert len(set(in_threads(use, range(4), threads=4))) == side_by_side
