@@ -1,14 +1,15 @@
 """`pack`: what the zip holds, that it grades as its folder does, and what it never replaces."""
 
+import shutil
 import zipfile
 
 import pytest
 
 import tiny
-from builds import contents
+from builds import build, contents
 from notebooks import LITTER, colab_export, notebook
 from rlgrade.common.zips import zipped
-from support import append, edit, losers, prepend
+from support import append, edit, losers, prepend, rlgrade
 
 PARTS = {"sums.py", "stats.py", "dice.py"}
 
@@ -110,6 +111,17 @@ def test_a_notebook_is_packed_with_the_files_that_it_needs(folder):
         "sums.py",
         "dice.py",
     }
+
+
+def test_a_handout_packs_only_the_assigned_parts(tmp_path):
+    build(tmp_path, 'parts = ["stats"]', "--assignment", tiny.TINY)
+    folder = tmp_path / "hw"
+    shutil.unpack_archive(tmp_path / "handout.zip", folder)
+    assert "nothing to pack" in rlgrade("pack", cwd=folder).stderr  # Though sums.py is complete.
+    shutil.copy(tiny.REFERENCE / "stats.py", folder)
+    done = rlgrade("pack", cwd=folder)
+    assert done.returncode == 0 and "It scores 40 / 40" in done.stdout
+    assert list(contents(folder / "submission.zip")) == ["stats.py"]
 
 
 def by_hand(path):

@@ -55,10 +55,11 @@ def pack(path: Path, out: Path | None, assignment_folder: Path | None) -> None:
     assignment = own_assignment(assignment_folder)
     settings = load_settings(assignment.manifest)
     work = read_work(path, assignment)
-    _require_work(work, out, assignment, settings)
+    started = started_parts(work.files, assignment) & settings.points.keys()
+    problems = _problems(work, settings)
+    _require_work(started, problems, out)
     files = _needed_files(work, assignment, settings)
-    label = label_for(started_parts(work.files, assignment))
-    outputs.write_outputs({out: zipped(files, label)}, is_packed)
+    outputs.write_outputs({out: zipped(files, label_for(started))}, is_packed)
 
     names = choose([], assignment, settings)
     read_back = replace(read_submission(out, assignment), notes=work.notes)  # On their own files.
@@ -68,7 +69,6 @@ def pack(path: Path, out: Path | None, assignment_folder: Path | None) -> None:
     click.echo(f"\nPacked {printable(listing(sorted(files), MAX_LISTED))}.")
     if left_out := _code_left_out(work, files, assignment):
         click.echo(f"Left out, as grading has no use for them: {listing(left_out, MAX_LISTED)}.")
-    problems = _problems(work, settings)
     for problem in problems:
         click.secho(f"Not in the zip: {problem}", fg="red")
     score = f"{report.score:g} / {report.points:g}"
@@ -76,13 +76,11 @@ def pack(path: Path, out: Path | None, assignment_folder: Path | None) -> None:
     sys.exit(1 if problems else 0)
 
 
-def _require_work(work: Submission, out: Path, assignment: Assignment, settings: Settings) -> None:
+def _require_work(started: set[str], problems: list[str], out: Path) -> None:
     """Refuse to pack nothing, or to replace a zip that may hold the last copy of a part."""
-    started = started_parts(work.files, assignment)
-    if started.isdisjoint(settings.points):
+    if not started:
         unsaved = "None of the graded functions or classes is written yet. Is your work saved?"
-        why = next(iter(_problems(work, settings)), unsaved)
-        raise CommandError(f"There is nothing to pack. {why}")
+        raise CommandError(f"There is nothing to pack. {problems[0] if problems else unsaved}")
     earlier = parts_packed(out.read_bytes()) if out.is_file() else set()
     if lost := sorted(earlier - started):
         raise CommandError(
