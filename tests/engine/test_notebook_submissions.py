@@ -74,6 +74,17 @@ RIGHT_TOTALS = {
         "def init():\n    global ONE\n    ONE = 1\n\ninit()",
         "def total(values):\n    return sum(values) * ONE",
     ],
+    "a table that a graded name fills": [
+        "def total(values):\n    return sum(values)",
+        "UNITS = {}",
+        "for n in range(3):\n    UNITS[n] = total([1])",
+        "def mean(values):\n    return total(values) / len(values) * UNITS[2]",
+    ],
+    "a constant that is put right after a trial": [
+        "ONE = 2\ndef total(values):\n    return sum(values) * ONE",
+        "print(total([1]))",
+        "ONE = abs(-1)",
+    ],
     "a main block": [
         "if __name__ == '__main__':\n    ONE = 1\n    while True:\n        pass",
         "def total(values):\n    return sum(values) * ONE",
@@ -116,6 +127,26 @@ RIGHT_TOTALS = {
 @pytest.mark.parametrize("idiom", RIGHT_TOTALS)
 def test_a_notebooks_idiom_loses_nothing(idiom, grade_cells):
     assert not losers(grade_cells(*RIGHT, *RIGHT_TOTALS[idiom], only=["total", "mean"]))
+
+
+def test_an_experiment_is_not_run_even_if_it_changes_what_a_function_uses(tmp_path):
+    work = ["log, N = [], 1", "def total(values):\n    log.append(1)\n    return sum(values) * N"]
+    experiment = [
+        "seen = []\nwhile True:\n    seen.append(total([1]))",
+        "log = tuple(log)\nprint(log)\nN = len(seen)",
+    ]
+    alone = read(saved_in(tmp_path, notebook(*work)))
+    assert read(saved_in(tmp_path, notebook(*work, *experiment))).files == alone.files
+
+
+def test_a_notebook_that_is_run_by_another_counts_and_is_sent(grader, tmp_path):
+    saved_in(tmp_path, notebook("add = sum"), "my tools.ipynb")
+    cells = ['%run "./my tools.ipynb"', "def total(values):\n    return add(values)"]
+    folder = saved_in(tmp_path, notebook(*cells))
+    assert not losers(grader.check(folder, "total"))
+    assert sorted(read(folder).sent) == ["hw.ipynb", "my tools.ipynb"]
+    in_kernel = read_kernel([Cell("cell [1]", text) for text in cells], folder, tiny.assignment())
+    assert b"add = sum" in in_kernel.files["sums.py"]
 
 
 def test_parts_share_one_helper_and_may_call_each_other_both_ways(grade_cells):
@@ -228,9 +259,19 @@ SAVED = notebook(*RIGHT, "# γ")
         ("Copy of HW 1.IPYNB", SAVED),
         ("hw.ipynb.json", SAVED),
         ("hw.py", colab_export(*RIGHT).replace(b"\n", b"\r\n")),
+        ("sums.py", SAVED),
         ("all.py", "\n\n".join(RIGHT).encode()),
     ],
-    ids=["BOM", "CRLF", "UTF-16", "capitals", "added extension", "CRLF export", "one script"],
+    ids=[
+        "BOM",
+        "CRLF",
+        "UTF-16",
+        "capitals",
+        "added extension",
+        "CRLF export",
+        "renamed",
+        "one script",
+    ],
 )
 def test_a_notebook_as_people_save_it_grades_as_a_clean_one(name, content, grader, tmp_path):
     assert not losers(grader.check(saved_in(tmp_path, content, name) / name))
@@ -247,8 +288,9 @@ def test_jupyters_export_is_read_too(grader, tmp_path):
     ("content", "cause"),
     [
         (SAVED[:-40], "its JSON goes wrong at line"),
-        (b"", "is damaged"),
-        (b"<!DOCTYPE html>", "is damaged"),
+        (b"", "it is empty"),
+        (b"<!DOCTYPE html>", "it is a web page"),
+        (SAVED.replace(b"\n", b"\n<<<<<<< HEAD\n", 1), "a merge conflict"),
         (b"\xff\x00\xfe" * 9, "is damaged"),
         (b'{"worksheets": []}', "no cells in Jupyter's format 4"),
         (b'{"cells": [{"cell_type": "code", "source": [1]}]}', "is damaged"),
@@ -256,7 +298,7 @@ def test_jupyters_export_is_read_too(grader, tmp_path):
         (notebook("x = 1"), "defines none of the assignment's"),
         (notebook(TOTAL, "#" * 2_000_001), "more than 2 MB of code"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_notebook_that_cannot_be_read_gets_the_cause(content, cause, tmp_path):
     submission = read(saved_in(tmp_path, content))

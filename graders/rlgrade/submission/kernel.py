@@ -1,5 +1,6 @@
 """What is defined in a running notebook, as a submission."""
 
+import contextlib
 import os
 import re
 from dataclasses import replace
@@ -10,6 +11,7 @@ from rlgrade.submission.archives import File, Refused, disk_file, is_litter, lis
 from rlgrade.submission.cells import Cell
 from rlgrade.submission.copies import MAX_FILE_BYTES
 from rlgrade.submission.helpers import helpers_among
+from rlgrade.submission.notebook_files import notebooks_run_by, read_saved, with_run_notebooks
 from rlgrade.submission.notebooks import Notebook
 from rlgrade.submission.reading import Submission, with_cells
 from rlgrade.submission.stubs import stubs_of
@@ -23,10 +25,20 @@ def read_kernel(cells: list[Cell], folder: Path, assignment: Assignment) -> Subm
             content = path.read_bytes()
             if path.stem not in assignment.parts or stubs.written_in(path.stem, content):
                 on_disk[path.name] = content
-    cut = Notebook(cells, stubs, on_disk).cut(assignment.parts)
+    cut = Notebook(with_run_notebooks(cells, _run_notebooks(cells, folder)), stubs, on_disk).cut(
+        assignment.parts
+    )
     words = set(re.findall(r"\w+", b" ".join(cut.files.values()).decode(errors="replace")))
     helpers, notes = helpers_among(_files_near(folder, words), assignment)
     return with_cells(Submission(helpers, {}, notes, folder), cut)
+
+
+def _run_notebooks(cells: list[Cell], folder: Path) -> dict[str, list[Cell]]:
+    found = {}
+    for name in set(notebooks_run_by(cells)):
+        with contextlib.suppress(OSError, Refused):  # Then `%run` has failed too, and said why.
+            found[name] = read_saved(disk_file(folder / name), f"{name}, ").cells
+    return found
 
 
 def _files_near(folder: Path, words: set[str]) -> list[File]:

@@ -131,8 +131,10 @@ class Notebook:
         graded = self._part_of_each(self.stubs.graded)
         own = {name for name in graded if graded[name] in parts}
         others = graded.keys() - own
-        flow = Flow([each for each in self.statements if not self._is_idle(each, parts)], parts)
-        flow = Flow(flow.without_replaced(flow.needed_by(own, others)), parts)
+        statements = [each for each in self.statements if not self._is_idle(each, parts)]
+        flow = Flow(statements, parts, self.stubs.all_graded)
+        statements = flow.without_replaced(flow.needed_by(own, others))
+        flow = Flow(statements, parts, self.stubs.all_graded)
         modules = Splitter(flow, parts, graded).split(self._part_of_each(self.stubs.defined))
         files = {}
         for module, code in modules.items():

@@ -81,8 +81,8 @@ def assemble(listed: Iterable[File], assignment: Assignment) -> Submission:
         helpers, helper_notes = helpers_among(others, assignment, home, prefixed)
         contents = {f"{part}.py": each.content for part, each in sources.files.items()} | helpers
         bare_notebooks = {
-            "_".join([*sent.file.folder[len(home) :], without_prefix(sent.file.name)]): sent.bare
-            for sent in sources.parts_by_notebook
+            "_".join([*file.folder[len(home) :], without_prefix(file.name)]): bare
+            for file, bare in sources.bare_notebooks.items()
         }
         disk = next(file.disk for file in chosen if file.folder == home)
         submission = Submission(

@@ -25,7 +25,9 @@ SCRIPTS = (ast.For, ast.While, ast.With)
 class Flow:
     """What each statement reads and writes, in a notebook's one namespace."""
 
-    def __init__(self, statements: list[Statement], parts: Collection[str]) -> None:
+    def __init__(
+        self, statements: list[Statement], parts: Collection[str], graded: set[str]
+    ) -> None:
         self.statements, self.parts = statements, parts
         nodes = [statement.node for statement in statements]
         self.uses = Uses({}, {CELLS: nodes})
@@ -40,7 +42,9 @@ class Flow:
         self.fixed = (
             {name for _, name in self.uses.definitions} | self.imported | set(dir(builtins))
         )
+        self.reached: dict[str, set[str]] = {}
         self.writes = {statement: self._writes(statement.node) for statement in statements}
+        self._forget_experiments(graded)
         self.writers: dict[str, list[Statement]] = defaultdict(list)
         for statement, names in self.writes.items():
             for name in names:
@@ -59,6 +63,37 @@ class Flow:
             elif getattr(function, "attr", "").startswith("set"):  # Such as np.seterr(…).
                 names |= {root_of(function)} & self.imported
         return names
+
+    def _forget_experiments(self, graded: set[str]) -> None:
+        """Leave out what an experiment does to a variable that the code under trial uses.
+
+        A function that logs to `history` has no need of the training loop that fills it, nor of
+        `history = np.array(history)` after that. The function must have worked before either.
+        """
+        behind: dict[str, set[str]] = {}  # For a variable, the graded names that had a part in it.
+        for statement in self.statements:
+            node, names = statement.node, self.writes[statement] - self.fixed
+            if not names or isinstance(node, DEFINITIONS):
+                continue
+            used = set().union(*map(self._through_definitions, self.reads(statement)))
+            tried = used & graded if _calls(node) else set()
+            tried = tried.union(*(behind.get(name, ()) for name in used))
+            under_trial = set().union(*map(self._through_definitions, tried))
+            self.writes[statement] -= names & under_trial & behind.keys()
+            for name in names:
+                behind[name] = tried if name in defined(node) else tried | behind.get(name, set())
+
+    def _through_definitions(self, name: str) -> set[str]:
+        """Find a name, the definitions that it reaches, and the variables that they read."""
+        if name not in self.reached:
+            found, waiting = {name}, [name]
+            while waiting:
+                if definition := self.uses.definitions.get((CELLS, waiting.pop())):
+                    new = {each for _, each in self.uses.mentioned[definition]} - found
+                    found |= new
+                    waiting += new
+            self.reached[name] = found
+        return self.reached[name]
 
     def reads(self, statement: Statement) -> set[str]:
         own = {name for module, name in self.uses.mentioned[statement.node] if module == CELLS}
@@ -110,6 +145,11 @@ def _affects_all(node: ast.stmt) -> bool:
         return is_star_import(node) or getattr(node, "module", "") == "__future__"
     words = (word for mention in mentions(node) for word in mention)
     return isinstance(node, ast.Expr) and "setrecursionlimit" in words
+
+
+@remembered
+def _calls(node: ast.stmt) -> bool:
+    return any(isinstance(each, ast.Call) for each in ast.walk(node))
 
 
 def _decorated_onto(definition: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> set[str]:

@@ -8,8 +8,14 @@ from rlgrade.common.text import listing
 from rlgrade.spec.assignment import Assignment
 from rlgrade.submission.archives import File, Refused
 from rlgrade.submission.copies import MAX_NAMED, Choice, backups_around, choose_copy, copies_of
-from rlgrade.submission.filenames import is_notebook, may_be_sole_part
-from rlgrade.submission.notebook_files import find_notebooks, read_saved
+from rlgrade.submission.filenames import is_notebook, may_be_sole_part, without_prefix
+from rlgrade.submission.notebook_files import (
+    Saved,
+    find_notebooks,
+    notebooks_run_by,
+    read_saved,
+    with_run_notebooks,
+)
 from rlgrade.submission.notebooks import Notebook
 from rlgrade.submission.stubs import stubs_of
 
@@ -21,7 +27,6 @@ class Sent(NamedTuple):
 
     file: File
     notebook: Notebook
-    bare: bytes  # Without its outputs.
 
 
 @dataclass
@@ -32,7 +37,7 @@ class Sources:
     notebooks: dict[str, Sent] = field(default_factory=dict)
     problems: dict[str, str] = field(default_factory=dict)
     rivals: dict[str, list[File]] = field(default_factory=dict)  # They hold other work on a part.
-    read: list[File] = field(default_factory=list)  # All that was read as a notebook.
+    read: dict[File, Saved] = field(default_factory=dict)  # All that was read as a notebook.
     unreadable: list[str] = field(default_factory=list)  # Why other notebooks were not.
     is_empty: bool = False  # Nothing that was sent could be any part.
 
@@ -47,6 +52,17 @@ class Sources:
         for part, sent in self.notebooks.items():
             parts[sent].append(part)
         return parts
+
+    @property
+    def bare_notebooks(self) -> dict[File, bytes]:
+        """Those that are graded and those that they run, without their outputs."""
+        graded = [sent.file for sent in self.notebooks.values()]
+        run = {name for file in graded for name in notebooks_run_by(self.read[file].cells)}
+        return {
+            file: saved.bare
+            for file, saved in self.read.items()
+            if file in graded or without_prefix(file.name) in run
+        }
 
     def set(self, part: str, source: Choice | Sent | Refused) -> None:
         for each in (self.files, self.notebooks, self.problems):
@@ -83,7 +99,8 @@ def source_notes(sources: Sources, assignment: Assignment) -> list[str]:
     if sources.problems or sources.notebooks or any(c.is_stub for c in sources.files.values()):
         notes += sources.unreadable
     for sent, parts in sources.parts_by_notebook.items():
-        which = "" if len(parts) == len(assignment.parts) else f" for {listing(parts)}"
+        written = [part for part in parts if sent.notebook.work(part)] or parts
+        which = "" if len(parts) == len(assignment.parts) else f" for {listing(written)}"
         notes.append(f"{sent.file} was graded{which}.")
     winners = defaultdict(list)
     for part, losers in sources.rivals.items():
@@ -111,18 +128,17 @@ def _why_missing(part: str, files: list[File]) -> str:
 
 def _read_notebooks(files: list[File], sources: Sources, assignment: Assignment) -> list[Sent]:
     """Return those that have to do with the assignment."""
-    notebooks = []
     for file in files:
         try:
-            saved = read_saved(file, label_start=f"{file}, " if len(files) > 1 else "")
+            sources.read[file] = read_saved(file, label_start=f"{file}, " if len(files) > 1 else "")
         except Refused as error:
             sources.unreadable.append(str(error))
-            continue
-        sources.read.append(file)
-        notebook = Notebook(saved.cells, stubs_of(assignment))
-        if notebook.knows_the_assignment():
-            notebooks.append(Sent(file, notebook, saved.bare))
-    return notebooks
+    by_name = {without_prefix(file.name): saved.cells for file, saved in sources.read.items()}
+    notebooks = [
+        Sent(file, Notebook(with_run_notebooks(saved.cells, by_name), stubs_of(assignment)))
+        for file, saved in sources.read.items()
+    ]
+    return [sent for sent in notebooks if sent.notebook.knows_the_assignment()]
 
 
 def _weigh(part: str, notebooks: list[Sent], sources: Sources) -> bool:
