@@ -49,6 +49,18 @@ def test_an_export_that_is_named_like_a_part_is_a_whole_submission(folder, tmp_p
     assert "Score: 100 / 100" in tiny.rlgrade("check", tmp_path / "sums.py").stdout
 
 
+def test_watch_follows_the_copy_that_is_named(folder):
+    copy = shutil.copy(folder / "stats.py", folder / "stats (1).py")
+    with subprocess.Popen([*CHECK, copy, "--watch"], stdout=subprocess.PIPE, text=True) as watcher:
+        scores = (line for line in watcher.stdout if line.startswith("Score"))
+        try:
+            assert next(scores) == "Score: 40 / 40\n"
+            edit(folder, copy.name, "(value - centre) ** 2", "abs(value - centre)")
+            assert next(scores) == "Score: 30 / 40\n"
+        finally:
+            watcher.kill()
+
+
 def debugged(path, typed):
     """Run --debug on a terminal, and type into it."""
     ours, theirs = pty.openpty()

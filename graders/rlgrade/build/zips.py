@@ -5,7 +5,6 @@ import zipfile
 from datetime import datetime, timedelta
 
 from rlgrade.common import outputs
-from rlgrade.common.zips import zipped as zipped
 
 
 def is_own_zip(data: bytes) -> bool:

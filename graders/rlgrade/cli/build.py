@@ -6,12 +6,13 @@ import click
 
 from rlgrade.build.notebook import FILE_NAME, is_own_notebook
 from rlgrade.build.steps import pack
-from rlgrade.build.zips import is_own_zip, zipped
+from rlgrade.build.zips import is_own_zip
 from rlgrade.cli.options import assignment_option, chosen_assignment
 from rlgrade.cli.staff_options import config_option
 from rlgrade.common import outputs
 from rlgrade.common.errors import CommandError
 from rlgrade.common.text import listing
+from rlgrade.common.zips import zipped
 from rlgrade.result.selection import given_parts
 from rlgrade.spec.settings import load_settings
 

@@ -83,6 +83,5 @@ def _watch(
     from rlgrade.cli.watch import watch_folder
     from rlgrade.result.home import home_harness
 
-    watched = path.parent if part_at(path, assignment) else path
     with Launcher(assignment, at_home=True) as launcher:
-        watch_folder(home_harness(launcher, settings), watched, settings, names, command)
+        watch_folder(home_harness(launcher, settings), path, settings, names, command)

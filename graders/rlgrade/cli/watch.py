@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 import watchfiles
 
+from rlgrade.cli.own_work import part_at, read_work
 from rlgrade.common.parallel import cores
 from rlgrade.judge.runs import Harness
 from rlgrade.probe.launch import Launcher
@@ -17,23 +18,24 @@ from rlgrade.spec.check import parts_of
 from rlgrade.spec.settings import Settings
 from rlgrade.submission import imports
 from rlgrade.submission.edits import affected
-from rlgrade.submission.reading import Submission, read_submission
+from rlgrade.submission.reading import Submission
 from rlgrade.view.terminal import show_report
 
 QUIET_MS = 15  # An editor's save may be several writes.
 
 
 def watch_folder(
-    harness: Harness, folder: Path, settings: Settings, names: list[str], command: str
+    harness: Harness, path: Path, settings: Settings, names: list[str], command: str
 ) -> None:
     """Check now and after each save, until Ctrl-C. The libraries stay loaded."""
     assignment = harness.assignment
+    folder = path.parent if part_at(path, assignment) else path
     last: Grading | None = None
     # Waking once a second also catches a save that was made before the watching began.
     saves = watchfiles.watch(folder, step=QUIET_MS, rust_timeout=1000, yield_on_timeout=True)
     with contextlib.suppress(KeyboardInterrupt):
         while True:
-            submission = with_given(read_submission(folder, assignment), assignment, settings)
+            submission = with_given(read_work(path, assignment), assignment, settings)
             if not last or submission != last.submission:
                 _prepare(harness.launcher, submission, names)
                 last = _check(

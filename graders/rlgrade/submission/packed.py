@@ -5,12 +5,15 @@ import re
 from rlgrade.common import outputs
 from rlgrade.spec.assignment import Assignment
 from rlgrade.submission import imports
+from rlgrade.submission.archives import MB, File, Refused
+from rlgrade.submission.filenames import is_zip
 from rlgrade.submission.source import has_syntax_error
 from rlgrade.submission.stubs import stubs_of
 
 # The zip's comment, with which it ends: the parts that it has work on, and the seal.
 LABEL = re.compile(rb"parts=(?P<parts>[\w,]+); " + outputs.SEAL.pattern + rb"\Z")
 MAX_COMMENT = 4000
+MAX_PACKED_BYTES = 30 * MB  # Well over what the limits on helpers and code allow.
 NOT_DATA = ("requirements.txt", "pytest.ini")  # Every handout has these.
 # Code with one of these may load a file that no import statement names.
 HIDDEN_IMPORT = re.compile(
@@ -31,6 +34,24 @@ def parts_packed(data: bytes) -> set[str]:
 
 def is_packed(data: bytes) -> bool:
     return bool(parts_packed(data))
+
+
+def parts_in_zip(file: File) -> set[str]:
+    """Do as `parts_packed` for any file of a submission."""
+    try:
+        return parts_packed(file.read(MAX_PACKED_BYTES)) if is_zip(file.name) else set()
+    except Refused:
+        return set()
+
+
+def is_leftover(packed: set[str], started: set[str], missing: set[str]) -> bool:
+    """Tell whether a zip with work on the `packed` parts only repeats the files around it.
+
+    A few parts may have gone `missing` since. If most have, the zip is the submission, and the
+    files around it are corrections.
+    """
+    lacking = packed - started
+    return lacking <= missing and len(lacking) < len(packed) / 2
 
 
 def started_parts(files: dict[str, bytes], assignment: Assignment) -> set[str]:

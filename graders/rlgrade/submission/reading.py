@@ -10,7 +10,7 @@ from rlgrade.common.errors import CommandError
 from rlgrade.common.text import listing
 from rlgrade.spec.assignment import Assignment
 from rlgrade.submission.archives import File, Refused, disk_file, list_folder, list_zip
-from rlgrade.submission.copies import MAX_NAMED, copies_of, is_edited, likely_work
+from rlgrade.submission.copies import MAX_NAMED, backups_around, copies_of, is_edited, likely_work
 from rlgrade.submission.filenames import (
     MAX_NAME,
     OTHER_ARCHIVES,
@@ -21,6 +21,7 @@ from rlgrade.submission.filenames import (
 )
 from rlgrade.submission.helpers import helpers_among
 from rlgrade.submission.notebooks import Cut
+from rlgrade.submission.packed import is_leftover, parts_in_zip, started_parts
 from rlgrade.submission.sources import Sources, choose_sources, source_notes
 
 MAX_ZIPS = 5
@@ -60,7 +61,7 @@ def refusal(cause: str, assignment: Assignment) -> Submission:
 def assemble(listed: Iterable[File], assignment: Assignment) -> Submission:
     """Pick the parts and their helpers from all that was sent."""
     with ExitStack() as stack:
-        files, refused = _open_zips(listed, stack, assignment.parts)
+        files, refused = _open_zips(listed, stack, assignment)
         sources = choose_sources(files, assignment)
         if sources.is_empty:
             causes = [*refused.values(), *sources.unreadable, _why_no_parts(files)]
@@ -130,10 +131,11 @@ def _edited_given_notes(files: list[File], assignment: Assignment) -> list[str]:
 
 
 def _open_zips(
-    listed: Iterable[File], stack: ExitStack, parts: list[str]
+    listed: Iterable[File], stack: ExitStack, assignment: Assignment
 ) -> tuple[list[File], dict[File, str]]:
     """Look into zips, and zips in zips, while a part is still missing. Say which were refused."""
-    files, refusals = _in_order(listed), {}
+    parts, refusals = assignment.parts, {}
+    files = _without_leftovers(_in_order(listed), assignment)
     for _ in range(MAX_ZIPS):
         zips = [file for file in files if is_zip(file.name)]
         # Zips that lie side by side are rivals, so none of them may win by coming first.
@@ -142,10 +144,23 @@ def _open_zips(
             break
         files.remove(zips[0])
         try:
-            files = _in_order(files + list_zip(zips[0], stack, parts))
+            inside = _without_leftovers(list_zip(zips[0], stack, parts), assignment)
+            files = _in_order(files + inside)
         except Refused as error:
             refusals[zips[0]] = str(error)
     return files, refusals
+
+
+def _without_leftovers(files: list[File], assignment: Assignment) -> list[File]:
+    """Drop each zip that `pack` has left among the work that it was made from."""
+    packed = {file: parts for file in files if (parts := parts_in_zip(file))}
+    if not packed:
+        return files
+    loose = [file for file in files if not is_zip(file.name) and not backups_around(file)]
+    work = assemble(loose, assignment)
+    started = started_parts(work.files, assignment)
+    leftovers = {file for file in packed if is_leftover(packed[file], started, set(work.problems))}
+    return [file for file in files if file not in leftovers]
 
 
 def _in_order(files: Iterable[File]) -> list[File]:
