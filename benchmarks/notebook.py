@@ -1,6 +1,7 @@
 """`check` in a notebook's cell, in a real kernel, as on Linux and as on Windows and macOS."""
 
 import os
+import re
 import statistics
 import time
 from collections.abc import Iterator
@@ -17,7 +18,7 @@ from rlgrade.spec.check import part_of, short
 
 IMPORT, GOAL = "import torch", 0.2
 RUNS = 5
-EARLIER_RUNS = 30  # Of each part's cell, for a history of some hundreds.
+EARLIER_RUNS = 5  # Of the whole sample, for a history of over 300 cells.
 Row = tuple[str, Cost, str, float | None]
 
 
@@ -36,13 +37,14 @@ class Kernel:
         self.shown = "".join(each.get("data", {}).get("text/plain", "") for each in cell.outputs)
         return time.perf_counter() - started
 
-    def paste(self, folder: Path, part: str) -> None:
-        """Run a part's file as a cell, with a change, so that nothing is known from before."""
-        code = (folder / f"{part}.py").read_text("utf-8")
-        self.run(f"{code}\n_ = {time.time_ns()}")
+    def paste(self, folder: Path, part: str, name: str = "") -> None:
+        """Run a part's file, or one name of it, with a cell for each definition."""
+        for code in re.split(r"\n\n\n(?=\S)", (folder / f"{part}.py").read_text("utf-8")):
+            if not name or re.search(rf"(?m)^(def|class) {name}\b", code):
+                self.run(code)
 
     def check(self, folder: Path, name: str) -> float:
-        self.paste(folder, part_of(name))
+        self.paste(folder, part_of(name), short(name))
         seconds = self.run(f"check({name!r})")
         if name not in self.shown:
             raise SystemExit(f"check({name!r}) gave no verdict")

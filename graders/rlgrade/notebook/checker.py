@@ -43,12 +43,12 @@ def _take_over(descriptor: int, mode: str) -> IO[bytes]:
 
 def _serve(launcher: Launcher, waiting: "queue.Queue[bytes]", replies: IO[bytes]) -> None:
     try:
+        gc.disable()  # Collecting can wait until a reply is sent, and skip the earlier cells.
         _prepare(launcher)
         # This imports NumPy, which the launcher's processes are now doing too.
         from rlgrade.notebook.commands import Commands
 
         commands = Commands(launcher)
-        gc.freeze()
         while True:
             reply: dict[str, Any]
             try:
@@ -58,6 +58,7 @@ def _serve(launcher: Launcher, waiting: "queue.Queue[bytes]", replies: IO[bytes]
             replies.write(json.dumps(reply).encode() + b"\n")
             replies.flush()
             _prepare(launcher)
+            gc.collect(0)
     except BaseException:
         traceback.print_exc()
         print("This is a fault of the checker, not of your code.", file=sys.stderr, flush=True)

@@ -12,6 +12,7 @@ import click
 
 from rlgrade.common.parallel import cores
 from rlgrade.judge.jobs import run_jobs
+from rlgrade.notebook.repeats import without_repeated_imports
 from rlgrade.probe.launch import Launcher
 from rlgrade.result.experiments import experiment_command
 from rlgrade.result.grading import Grading
@@ -44,6 +45,7 @@ class Commands:
         """Answer a request of `kernel.Session`."""
         os.chdir(folder)
         cells = [Cell(f"cell [{number}]", text) for number, text in runs]
+        cells = list(without_repeated_imports(cells, self.assignment.parts))
         submission = read_kernel(cells, Path(folder), self.assignment)
         submission = with_given(submission, self.assignment, self.settings)
         if command == "check":
