@@ -27,6 +27,8 @@ from rlgrade.submission.reading import Submission
 from rlgrade.view.notebook import Output, report_output, text_output
 from rlgrade.view.plots import announced_plots
 
+HOW_TO_CALL = 'In a cell, `NAME --some-option 3` is written `experiment("NAME", some_option=3)`.'
+
 
 class Commands:
     def __init__(self, launcher: Launcher) -> None:
@@ -63,23 +65,25 @@ class Commands:
             for name in map(short, names)
             if name in outdated
         ]
-        report = dataclasses.replace(report, notes=[*notes, *report.notes])
+        report = dataclasses.replace(report, notes=list(dict.fromkeys(notes + report.notes)))
         return report_output(report, self.assignment.names)
 
     def _experiment(self, submission: Submission, words: list[str]) -> list[Output]:
         command = experiment_command(self.assignment.manifest)
         run = functools.partial(run_jobs, self.harness, submission)
-        outer = click.Context(command)
+        outer = click.Context(click.Command(None))  # It keeps the plots, however the command ends.
         printed = io.StringIO()
-        with contextlib.redirect_stdout(printed), contextlib.redirect_stderr(printed):
-            with contextlib.suppress(SystemExit, click.exceptions.Exit):
-                try:
-                    with command.make_context("experiment", list(words), outer, obj=run) as context:
-                        command.invoke(context)
-                except click.UsageError:
-                    if words:
-                        raise
-                    click.echo(command.get_help(click.Context(command, info_name="experiment")))
+        try:
+            with contextlib.redirect_stdout(printed), contextlib.redirect_stderr(printed):
+                with command.make_context("experiment", list(words), outer, obj=run) as context:
+                    command.invoke(context)
+        except (SystemExit, click.exceptions.Exit):
+            pass
+        except click.UsageError:
+            if words:
+                raise
+            usage = command.get_help(click.Context(command, info_name="experiment"))
+            return [text_output(f"{usage}\n\n{HOW_TO_CALL}")]
         return [text_output(printed.getvalue().rstrip()), *map(_picture, announced_plots(outer))]
 
 
