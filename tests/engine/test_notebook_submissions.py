@@ -350,6 +350,21 @@ def test_a_kernel_is_judged_on_what_it_has_now(cells, on_disk, wanted, tmp_path)
     )
 
 
+@pytest.mark.parametrize(
+    ("between", "kept"),
+    [("x = 1", 1), ("math = None", 2), ("import cmath as math", 2), ("from os import *", 2)],
+)
+def test_an_import_is_repeated_only_where_it_may_change_something(between, kept, tmp_path):
+    cells = [
+        "import math",
+        between,
+        "import math",
+        "def total(values):\n    return math.fsum(values)",
+    ]
+    files = read(saved_in(tmp_path, notebook(*cells))).files
+    assert files["sums.py"].count(b"\nimport math\n") == kept
+
+
 def test_diff_lists_a_notebooks_code_by_cell(tmp_path):
     folder = saved_in(tmp_path, notebook(*RIGHT, WRONG_TOTAL))
     shown = tiny.rlgrade("diff", folder / "hw.ipynb").stdout

@@ -1,8 +1,8 @@
 """A kernel's history loses only the imports that change nothing."""
 
 import pytest
-
 from rlgrade.notebook.repeats import without_repeated_imports
+
 from rlgrade.submission.cells import Cell
 
 

@@ -25,7 +25,7 @@ STAFF_COMMANDS = {
     "grade-class": "Grade a whole class from an export.",
     "diff": "Show where a submission leaves the reference.",
     "new": "Write a small working assignment to start from.",
-    "build": "Write handout.zip and autograder.zip.",
+    "build": "Write handout.zip, handout.ipynb and autograder.zip.",
     "audit": "Measure the assignment's checks.",
     "settings": "Print a commented settings file to start from.",
 }

@@ -12,7 +12,6 @@ import click
 
 from rlgrade.common.parallel import cores
 from rlgrade.judge.jobs import run_jobs
-from rlgrade.notebook.repeats import without_repeated_imports
 from rlgrade.probe.launch import Launcher
 from rlgrade.result.experiments import experiment_command
 from rlgrade.result.grading import Grading
@@ -47,7 +46,6 @@ class Commands:
         """Answer a request of `kernel.Session`."""
         os.chdir(folder)
         cells = [Cell(f"cell [{number}]", text) for number, text in runs]
-        cells = list(without_repeated_imports(cells, self.assignment.parts))
         submission = read_kernel(cells, Path(folder), self.assignment)
         submission = with_given(submission, self.assignment, self.settings)
         if command == "check":
@@ -65,7 +63,7 @@ class Commands:
             for name in map(short, names)
             if name in outdated
         ]
-        report = dataclasses.replace(report, notes=list(dict.fromkeys(notes + report.notes)))
+        report = dataclasses.replace(report, notes=notes + report.notes)
         return report_output(report, self.assignment.names)
 
     def _experiment(self, submission: Submission, words: list[str]) -> list[Output]:

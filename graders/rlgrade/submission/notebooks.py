@@ -4,7 +4,7 @@ import ast
 import difflib
 import io
 import posixpath
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from rlgrade.submission.copies import essence
 from rlgrade.submission.effects import bound_at_top, defined
 from rlgrade.submission.filenames import module_of
 from rlgrade.submission.helpers import helpers_among
-from rlgrade.submission.slices import Flow
+from rlgrade.submission.slices import Flow, without_repeated_imports
 from rlgrade.submission.source import DEFINITIONS, is_star_import
 from rlgrade.submission.splitting import Splitter
 from rlgrade.submission.stubs import Stubs
@@ -131,7 +131,7 @@ class Notebook:
         graded = self._part_of_each(self.stubs.graded)
         own = {name for name in graded if graded[name] in parts}
         others = graded.keys() - own
-        statements = [each for each in self.statements if not self._is_idle(each, parts)]
+        statements = without_repeated_imports(self._without_idle_imports(parts))
         flow = Flow(statements, parts, self.stubs.all_graded)
         statements = flow.without_replaced(flow.needed_by(own, others))
         flow = Flow(statements, parts, self.stubs.all_graded)
@@ -164,15 +164,18 @@ class Notebook:
             files.append(File(tuple(path.split("/")), len(content), partial(io.BytesIO, content)))
         return helpers_among(files, self.stubs.assignment)
 
-    def _is_idle(self, statement: Statement, parts: list[str]) -> bool:
-        """Recognise an import of what the cells have anyway, as is left when a file is pasted."""
-        node = statement.node
-        if not isinstance(node, ast.ImportFrom) or node.module not in self.parts:
-            return False
-        name, alias = node.names[0].name, node.names[0].asname
-        is_in_cells = node.module in parts and f"{node.module}.py" not in self.files
-        is_graded = name in self.stubs.all_graded
-        return not alias and (is_graded or (is_in_cells and name in {"*", *self._defined()}))
+    def _without_idle_imports(self, parts: list[str]) -> Iterator[Statement]:
+        """Leave out each import of what the cells have anyway, as is left when a file is pasted."""
+        in_cells = [part for part in parts if f"{part}.py" not in self.files]
+        at_hand = {"*", *self._defined()}
+        for statement in self.statements:
+            node = statement.node
+            if isinstance(node, ast.ImportFrom) and node.module in self.parts:
+                name, alias = node.names[0].name, node.names[0].asname
+                is_at_hand = node.module in in_cells and name in at_hand
+                if not alias and (is_at_hand or name in self.stubs.all_graded):
+                    continue
+            yield statement
 
     def _defined(self) -> set[str]:
         return set().union(*(defined(statement.node) for statement in self.statements))

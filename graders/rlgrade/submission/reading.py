@@ -104,7 +104,7 @@ def with_cells(submission: Submission, cut: Cut) -> Submission:
     return replace(
         submission,
         files=submission.files | cut.files,
-        notes=submission.notes + cut.notes,
+        notes=list(dict.fromkeys(submission.notes + cut.notes)),
         undefined=submission.undefined | cut.undefined,
     )
 

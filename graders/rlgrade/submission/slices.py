@@ -139,6 +139,20 @@ class Flow:
         return _affects_all(statement.node) or bool(self.writes[statement] & self.imported)
 
 
+def without_repeated_imports(statements: Iterable[Statement]) -> list[Statement]:
+    """Drop each import that changes nothing. In a kernel, every rerun of a cell adds some."""
+    kept = []
+    bound_by: dict[str, bytes] = {}  # For each name, the statement that last gave it a value.
+    for statement in statements:
+        node, names = statement.node, bound_at_top(statement.node)
+        if is_star_import(node):
+            bound_by.clear()
+        if not isinstance(node, IMPORTS) or any(bound_by.get(n) != statement.code for n in names):
+            kept.append(statement)
+        bound_by |= dict.fromkeys(names, statement.code)
+    return kept
+
+
 @remembered
 def _affects_all(node: ast.stmt) -> bool:
     if isinstance(node, IMPORTS):

@@ -30,7 +30,7 @@ class Stubs:
         }
 
     def is_untouched(self, statement: ast.stmt) -> bool:
-        return isinstance(statement, DEFINITIONS) and _skeleton(statement) in self.unwritten
+        return isinstance(statement, DEFINITIONS) and _kept_skeleton(statement) in self.unwritten
 
     def written_in(self, part: str, source: bytes) -> set[str]:
         """Find the graded names that a part's file defines or imports, and not as stubs."""
@@ -51,10 +51,12 @@ def _raises_not_implemented(statement: ast.stmt) -> bool:
     return "NotImplementedError" in names
 
 
-@remembered
 def _skeleton(statement: ast.stmt) -> Hashable:
     """Describe a definition without its signature and docstring, which a new handout may change."""
     if not isinstance(statement, DEFINITIONS):
         return ast.dump(statement)
     body = statement.body[1:] if ast.get_docstring(statement) is not None else statement.body
     return statement.name, tuple(map(_skeleton, body))
+
+
+_kept_skeleton = remembered(_skeleton)  # Only at the top: each inner statement would take a place.
