@@ -27,7 +27,9 @@ from rlgrade.spec.check import short
 
 def debug_first_failure(grading: Grading, report: Report) -> None:
     """Run the case that the report showed first."""
-    failures = [result for result in report.results if not result.passed]
+    failures = [each for each in report.results if not each.passed and each.status != "not run"]
+    if not failures:
+        return
     first = min(failures, key=lambda result: (result.status != "failed", bool(result.blamed)))
     run = next(run for run in grading.runs[first.name] if run.check.id == first.check)
     check = run.check

@@ -5,6 +5,7 @@ import difflib
 from collections.abc import Sequence
 
 from rlgrade.common.errors import CommandError
+from rlgrade.common.parallel import cores
 from rlgrade.common.text import listing, suggestion
 from rlgrade.probe.launch import Launcher
 from rlgrade.spec.assignment import Assignment
@@ -12,6 +13,9 @@ from rlgrade.spec.check import part_of, parts_of, short
 from rlgrade.spec.settings import Settings
 from rlgrade.submission import imports
 from rlgrade.submission.reading import Submission
+
+# Without a fork, this many parts with a large library are worth loading it on a second core.
+MANY_LARGE_PARTS = 4
 
 
 def given_parts(assignment: Assignment, settings: Settings) -> dict[str, bytes]:
@@ -39,7 +43,11 @@ def with_given(submission: Submission, assignment: Assignment, settings: Setting
 def warm_up(launcher: Launcher, submission: Submission, names: list[str]) -> None:
     """Start the fork servers that these names will need, before the slower imports."""
     if parts := [part for part in parts_of(names) if part not in submission.problems]:
-        launcher.prepare(imports.libraries_for(launcher.assignment, submission.files, parts))
+        needs = [imports.libraries_for(launcher.assignment, submission.files, [p]) for p in parts]
+        libraries = frozenset().union(*needs)
+        launcher.prepare(libraries)
+        if sum(map(bool, needs)) >= MANY_LARGE_PARTS and cores() > 1:
+            launcher.prepare(libraries - {imports.OPTIMIZERS}, side_by_side=2)
         launcher.prepare()
 
 

@@ -15,7 +15,7 @@ WORDS = {
     "failed": ("FAIL", "red"),
     "failed hidden": ("FAIL", "red"),
     "not started": ("todo", "yellow"),
-    "not run": ("late", "yellow"),
+    "not run": ("skip", "yellow"),
 }
 
 
