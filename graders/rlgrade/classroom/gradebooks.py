@@ -5,14 +5,18 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 
+from rlgrade.classroom.adjusting import by_key
+from rlgrade.classroom.adjustments import key_of
 from rlgrade.classroom.canvas import Gradebook
 from rlgrade.classroom.entries import Student
 from rlgrade.classroom.outcomes import Outcome, by_student, part_scores, total
+from rlgrade.classroom.record import Record
 from rlgrade.classroom.tables import scaled
 from rlgrade.classroom.worksheet import Worksheet, filled_rows
 from rlgrade.common.text import printable
 
 GRADES_HEADER = "name id email group score out_of submitted late flags".split()
+ADJUSTMENT_HEADER = ["adjustment", "reasons"]  # Only where the class has any.
 CHANGES_HEADER = "name id when before after why checks".split()
 Cell = str | float | None
 # In many countries a spreadsheet starts a new cell at each semicolon. A lone "-" is harmless.
@@ -26,7 +30,8 @@ def as_text(cell: Cell) -> str:
     return "" if cell is None else f"{cell:g}"
 
 
-def grades_csv(outcomes: list[Outcome], absent: list[Student], points: dict[str, float]) -> bytes:
+def grades_csv(outcomes: list[Outcome], record: Record, points: dict[str, float]) -> bytes:
+    adjustments = by_key(record.adjustments)
     # A result that is kept may have parts that are no longer assigned.
     graded = part_scores(result for outcome in outcomes for result in outcome.results)
     parts = list(points | graded)
@@ -38,7 +43,7 @@ def grades_csv(outcomes: list[Outcome], absent: list[Student], points: dict[str,
             return [*who, None, total(points), *when, "no submission", *[""] * (len(parts) + 2)]
         return [
             *who,
-            outcome.score,
+            outcome.score_of(student),
             total(points) if outcome.fault else outcome.out_of,
             *when,
             "; ".join(filter(None, [*outcome.flags, outcome.origin])),
@@ -47,8 +52,18 @@ def grades_csv(outcomes: list[Outcome], absent: list[Student], points: dict[str,
             "" if outcome.fault else f"results/{outcome.entry.results}.json",
         ]
 
-    rows = (row(*pair) for pair in by_student(outcomes, absent))
-    return _table([*GRADES_HEADER, *parts, "notes", "results"], rows)
+    def adjusting(student: Student) -> list[Cell]:
+        own = adjustments.get(key_of(student), [])
+        reasons = (f"{each.reason} ({each.points:+g})".strip() for each in own)
+        return [round(sum(each.points for each in own), 2) if own else None, "; ".join(reasons)]
+
+    header = [*GRADES_HEADER, *parts, "notes", "results"]
+    rows = [(student, row(student, each)) for student, each in by_student(outcomes, record.absent)]
+    if not adjustments:
+        return _table(header, (cells for _, cells in rows))
+    return _table(
+        [*header, *ADJUSTMENT_HEADER], (cells + adjusting(student) for student, cells in rows)
+    )
 
 
 def changes_csv(outcomes: list[Outcome]) -> bytes:
@@ -89,7 +104,7 @@ def moodle_csv(outcomes: list[Outcome], sheet: Worksheet, points: float) -> byte
 
 def _to_import(outcomes: list[Outcome]) -> list[tuple[Student, float | None]]:
     return [
-        (student, outcome.score if outcome.counts else None)
+        (student, outcome.score_of(student) if outcome.counts else None)
         for student, outcome in by_student(outcomes, [])
         if outcome and not outcome.withheld and student.id not in outcome.overridden
     ]

@@ -52,7 +52,7 @@ def new_grade(report: Report, inputs: Inputs, earlier: list[tuple[Grade, list[st
         past += [_only_for(who, move) for move in old.moves]
         if old.report.score != report.score:
             move = Move(
-                when=datetime.now().astimezone().isoformat(" ", "seconds"),
+                when=now(),
                 before=old.report.score,
                 after=report.score,
                 why="; ".join(_reasons(old.inputs, inputs)),
@@ -60,6 +60,10 @@ def new_grade(report: Report, inputs: Inputs, earlier: list[tuple[Grade, list[st
             )
             latest.append(_only_for(who, move))
     return Grade(report, inputs, (*past, *latest), len(latest))
+
+
+def now() -> str:
+    return datetime.now().astimezone().isoformat(" ", "seconds")
 
 
 def _only_for(who: list[str], move: Move) -> Move:

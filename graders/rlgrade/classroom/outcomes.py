@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
+from rlgrade.classroom.adjustments import Adjustment, adjusted, key_of
 from rlgrade.classroom.entries import Entry, Student
 from rlgrade.classroom.history import Grade, Move
 from rlgrade.result.results import Result
@@ -19,7 +20,7 @@ class Outcome:
     """What became of one submission. Without a score, `fault` says why."""
 
     entry: Entry
-    score: float | None = None
+    graded: float | None = None  # The score before any adjustment.
     out_of: float | None = None
     results: tuple[Result, ...] = ()  # Without their details, which stay on disk.
     notes: tuple[str, ...] = ()
@@ -28,9 +29,22 @@ class Outcome:
     remarks: tuple[str, ...] = ()  # Flags from the grader, and from the review of the class.
     withheld: bool = False  # Whether it has no place in the import file.
     overridden: tuple[str, ...] = ()  # The ids of students whose grade on the site is to stay.
+    adjustments: tuple[Adjustment, ...] = ()  # Those of all its students.
     # These two can be true only of a result that is kept from an earlier export.
     is_outdated: bool = False  # It comes from other checks or settings.
     has_other_points: bool = False
+
+    def adjustments_of(self, student: Student) -> list[Adjustment]:
+        return [each for each in self.adjustments if each.student == key_of(student)]
+
+    def score_of(self, student: Student) -> float | None:
+        """Return a student's final score."""
+        return None if self.graded is None else adjusted(self.graded, self.adjustments_of(student))
+
+    @property
+    def score(self) -> float | None:
+        """The final score of its first student. The others of a group may have been adjusted."""
+        return self.score_of(self.entry.students[0]) if self.entry.students else self.graded
 
     @property
     def fault(self) -> str:
@@ -43,7 +57,7 @@ class Outcome:
     @property
     def counts(self) -> bool:
         """Whether it has a score that is on the class's scale."""
-        return self.score is not None and not self.has_other_points
+        return self.graded is not None and not self.has_other_points
 
     @property
     def flags(self) -> list[str]:

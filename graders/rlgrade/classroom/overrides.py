@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from rlgrade.classroom.adjustments import adjusted
 from rlgrade.classroom.canvas import Gradebook
 from rlgrade.classroom.outcomes import Outcome
 from rlgrade.classroom.record import Record
@@ -19,13 +20,14 @@ def check_overrides(
     on_site = _site_grades(record.gradebook, sheet)
 
     def checked(outcome: Outcome) -> Outcome:
-        if outcome.score is None or not outcome.counts or outcome.withheld:
+        if outcome.graded is None or not outcome.counts or outcome.withheld:
             return outcome
         fate = "stays" if outcome.entry.is_kept else "is replaced by the import"
         flags, ids = [], []
         for student in outcome.entry.students:
             key = f"{outcome.entry.format} {student.id}"
-            scores = {outcome.score, *(move.before for move in outcome.moves)}
+            scores = {move.before for move in outcome.moves if move.concerns(student.label)}
+            scores.add(adjusted(outcome.graded, outcome.adjustments_of(student)))
             given = record.given[key] = sorted(scores.union(record.given.get(key, [])))
             text, maximum = on_site.get(key, ("", 0))
             if text and _number(text) not in [scaled(score, points, maximum) for score in given]:

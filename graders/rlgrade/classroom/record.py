@@ -10,8 +10,10 @@ from typing import Any
 
 import filelock
 
+from rlgrade.classroom.adjustments import Adjustment
 from rlgrade.classroom.canvas import Gradebook
 from rlgrade.classroom.entries import Entry, Stamp, Student
+from rlgrade.classroom.history import Move
 from rlgrade.classroom.store import check_format
 from rlgrade.common import outputs
 from rlgrade.common.errors import CommandError
@@ -43,7 +45,16 @@ class Record:
     wrappers: list[str] = field(default_factory=list)  # Folders that exports had around the class.
     gradebook: Gradebook = field(default_factory=Gradebook)
     given: dict[str, list[float]] = field(default_factory=dict)  # Each student's scores so far.
+    adjustments: list[Adjustment] = field(default_factory=list)
+    # For each student, how their adjustments have moved their score.
+    adjustment_moves: dict[str, list[Move]] = field(default_factory=dict)
     written: dict[str, list[str]] = field(default_factory=dict)  # Each output's own digests.
+
+    @property
+    def students(self) -> list[Student]:
+        """Everyone who is known to be in the class."""
+        entries = (entry for entry in self.entries if not entry.is_refused)
+        return [*(student for entry in entries for student in entry.students), *self.absent]
 
 
 @contextmanager
@@ -71,6 +82,11 @@ def load_record(out: Path) -> Record | None:
     stored["entries"] = [_entry(each) for each in stored["entries"]]
     stored["absent"] = [Student(**each) for each in stored["absent"]]
     stored["gradebook"] = Gradebook(**stored["gradebook"])
+    stored["adjustments"] = [Adjustment(**each) for each in stored.get("adjustments", [])]
+    stored["adjustment_moves"] = {
+        student: [Move(**each | {"checks": tuple(each["checks"])}) for each in moves]
+        for student, moves in stored.get("adjustment_moves", {}).items()
+    }
     return Record(**stored)
 
 

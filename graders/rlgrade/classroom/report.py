@@ -120,7 +120,8 @@ def pass_rates(outcomes: list[Outcome]) -> dict[str, Counter[str]]:
 
 def _bins(scores: list[float], points: float) -> list[tuple[str, int]]:
     """Count the scores in each tenth of the points. Full marks get a bin of their own."""
-    counts = Counter(int(round(BINS * score / points, 6)) if points else BINS for score in scores)
+    shares = (min(score / points, 1) if points else 1 for score in scores)
+    counts = Counter(int(round(BINS * share, 6)) for share in shares)
     edges = [f"{round(points * i / BINS, 1):g}" for i in range(BINS + 1)]
     labels = [f"{low}–{high}" for low, high in zip(edges, edges[1:], strict=False)]
     return [(label, counts[i]) for i, label in enumerate([*labels, f"{points:g}"])]

@@ -37,11 +37,18 @@ def review(
             obstacle = "" if has_row else "not in the worksheet"
         elif has_site and (book or sheet):
             obstacle = "not in the import file: the site's id for this student is not known"
+        if sheet and not obstacle and _is_above_total(outcome):
+            flags.append("above the total: Moodle takes no more than its maximum, and gets that")
         if obstacle and not outcome.fault:
             flags.append(obstacle)
         withheld = bool(obstacle) or not has_site
         reviewed.append(replace(outcome, remarks=(*outcome.remarks, *flags), withheld=withheld))
     return reviewed
+
+
+def _is_above_total(outcome: Outcome) -> bool:
+    scores = filter(None, map(outcome.score_of, outcome.entry.students))
+    return max(scores, default=0) > (outcome.out_of or 0)
 
 
 def _marks(entry: Entry) -> list[tuple[str, tuple[str, ...]]]:

@@ -4,6 +4,7 @@ import click
 
 from rlgrade.classroom.entries import Student
 from rlgrade.classroom.outcomes import Outcome
+from rlgrade.classroom.record import Record
 from rlgrade.common.errors import CommandError
 from rlgrade.common.text import printable
 
@@ -50,6 +51,17 @@ def sum_up(outcomes: list[Outcome], absent: list[Student], undated: list[Student
         )
     if errors:
         raise CommandError(" ".join(errors))
+
+
+def say_adjustments(outcomes: list[Outcome], record: Record) -> None:
+    """Say how many adjustments the class has, and which of them have no score to change."""
+    if record.adjustments:
+        say(f"Adjustments: {len(record.adjustments)}. They stay until --adjust gives others.")
+    counted = {each for outcome in outcomes if outcome.counts for each in outcome.adjustments}
+    say_list(
+        "Adjustments that wait for a graded submission:",
+        [f"{each.student}: {each}" for each in record.adjustments if each not in counted],
+    )
 
 
 def say_list(title: str, lines: list[str]) -> None:

@@ -18,12 +18,12 @@ class Table:
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[str]:
+def reading(path: Path, advice: str = "Use it as it was downloaded.") -> Iterator[str]:
     """Give a file's text, and turn a ValueError about it into an error that names the file."""
     try:
         yield path.read_text(encoding="utf-8-sig")
     except UnicodeError:
-        raise CommandError(f"{path} is not UTF-8 text. Use it as it was downloaded.") from None
+        raise CommandError(f"{path} is not UTF-8 text. {advice}") from None
     except (OSError, ValueError, csv.Error) as error:
         raise CommandError(f"{path}: {error}") from None
 

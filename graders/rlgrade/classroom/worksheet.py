@@ -127,11 +127,18 @@ def words(text: str) -> tuple[str, ...]:
 def filled_rows(
     sheet: Worksheet, scores: Mapping[str, float | None], points: float
 ) -> Iterator[list[str]]:
-    """Put each participant's score into their row, scaled to the worksheet's maximum."""
+    """Put each participant's score into their row, scaled to the worksheet's maximum.
+
+    Moodle would skip a grade above that, so such a one is lowered to it.
+    """
     for row in sheet.rows:
         cells = list(row.cells)
         if row.student.id in scores:
             score = scores[row.student.id]
-            grade = "" if score is None else f"{scaled(score, points, row.maximum):.2f}"
+            grade = (
+                ""
+                if score is None
+                else f"{min(scaled(score, points, row.maximum), row.maximum):.2f}"
+            )
             cells[sheet.columns["grade"]] = grade.replace(".", row.decimal_mark)
         yield cells

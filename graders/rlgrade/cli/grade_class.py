@@ -5,6 +5,8 @@ from pathlib import Path
 import click
 
 from rlgrade.classroom import gradebooks, sites, store
+from rlgrade.classroom.adjust_file import read_adjustments
+from rlgrade.classroom.adjusting import with_adjustments
 from rlgrade.classroom.canvas import Gradebook, choose_gradebook
 from rlgrade.classroom.exports import FORMATS, open_export
 from rlgrade.classroom.outcomes import total
@@ -21,7 +23,7 @@ from rlgrade.classroom.report import report_html
 from rlgrade.classroom.review import review
 from rlgrade.classroom.roster import add_export, drop_rows
 from rlgrade.classroom.run import grade_entries
-from rlgrade.classroom.summary import say, say_list, sum_up
+from rlgrade.classroom.summary import say, say_adjustments, say_list, sum_up
 from rlgrade.classroom.terms import check_assignment, settle_terms
 from rlgrade.classroom.upgrade import upgrade
 from rlgrade.classroom.worksheet import HEADINGS, Worksheet, read_worksheet
@@ -96,6 +98,13 @@ MAX_COLUMN_POINTS = 9999
     metavar="NAME",
     help="Take a row that the export lacks out of the class, by name or id. May repeat.",
 )
+@click.option(
+    "--adjust",
+    "adjust_files",
+    multiple=True,
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A CSV file of id, points and reason, in place of earlier adjustments. May repeat.",
+)
 @assignment_option
 @click.option(
     "--change-assignment",
@@ -116,6 +125,7 @@ def grade_class(
     headings: tuple[str, ...],
     replace: bool,
     drop: tuple[str, ...],
+    adjust_files: tuple[Path, ...],
     assignment_folder: Path | None,
     change_assignment: bool,
     config: Path | None,
@@ -134,7 +144,7 @@ def grade_class(
     sheet = read_worksheet(worksheet, named) if worksheet else None
     assignment = chosen_assignment(assignment_folder, graded=export_path)
     title = assignment.manifest.title
-    private = [path for path in (export_path, out, worksheet, gradebook) if path]
+    private = [path for path in (export_path, out, worksheet, gradebook, *adjust_files) if path]
 
     with locked(out):
         earlier = load_record(out)
@@ -154,6 +164,7 @@ def grade_class(
             sites.check_site(record, formats, sheet, bool(gradebook or column_points))
             undated = add_export(record, export, sheet, settings, replace)
             drop_rows(record, drop)
+            adjustments = read_adjustments(adjust_files, record.students) if adjust_files else None
             book = sites.canvas_gradebook(record, points)
             _check_out(out, record, held, book, sheet)
             try:
@@ -165,16 +176,18 @@ def grade_class(
                     f"{error}. Fix that and run the same command to go on."
                 ) from None
         record.entries = [outcome.entry for outcome in outcomes]
+        outcomes = with_adjustments(outcomes, record, adjustments)
         outcomes = check_overrides(review(outcomes, book, sheet), record, sheet, points)
         export_name = export_path.resolve().name
         files = {
-            "grades.csv": gradebooks.grades_csv(outcomes, record.absent, settings.points),
+            "grades.csv": gradebooks.grades_csv(outcomes, record, settings.points),
             "changes.csv": gradebooks.changes_csv(outcomes),
             "report.html": report_html(out, title, export_name, outcomes, record.absent, points),
         }
         write_outputs(out, record, files | sites.import_files(outcomes, book, sheet, points))
     say(f"Wrote {out / 'grades.csv'} and {out / 'report.html'}.")
     sites.say_how_to_import(out, export.format, book, sheet, points)
+    say_adjustments(outcomes, record)
     sum_up(outcomes, record.absent, undated)
 
 
