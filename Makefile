@@ -9,7 +9,7 @@ grade: $(READY)
 	@$(BIN)/rlgrade grade "$(SUBMISSION)"
 
 test: $(READY)
-	$(BIN)/pytest -n auto --dist loadfile
+	$(BIN)/pytest -n auto --dist loadfile -rfEs
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -39,3 +39,19 @@ def bundled():
 
     with InProcess(DEFAULT_ASSIGNMENT) as opened:
         yield opened
+
+
+@pytest.fixture(scope="module")
+def running_browser():
+    # Playwright holds this thread's event loop, which the notebooks' tests need after it.
+    from browser import chromium
+
+    with chromium() as running:
+        yield running
+
+
+@pytest.fixture
+def browser(running_browser):
+    """A Browser, which the tests of one file share. Each test's tabs are closed after it."""
+    yield running_browser
+    running_browser.close_tabs()
