@@ -1,10 +1,18 @@
-"""Renders the self-contained HTML pages for staff."""
+"""Renders the self-contained HTML pages."""
 
+import base64
+import hashlib
 from typing import Any
 
 import jinja2
 
 from rlgrade.common.text import printable
+
+
+def _script_hash(script: str) -> str:
+    """Name a script as a Content-Security-Policy does, to allow that one alone."""
+    return "sha256-" + base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("rlgrade.view"),
@@ -13,6 +21,7 @@ _TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+_TEMPLATES.filters["script_hash"] = _script_hash
 
 
 def render(template_name: str, **context: Any) -> str:
