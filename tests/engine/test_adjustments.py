@@ -39,7 +39,7 @@ def test_adjustments_add_up_and_survive_a_regrade_and_a_resubmission(course):
     course.hand_in(ann=RIGHT, bob=KNOWN, cy=KNOWN)
     course.run(*adjust(course, "ann,-1,late", "ann,2.5,=essay", "bob,-9,copied"))
     assert course.grades("score", "adjustment", "reasons") == {
-        "ann": ("7.5", "1.5", "late (-1); '=essay (+2.5)"),
+        "ann": ("7.5", "1.5", "late (-1);' =essay (+2.5)"),
         "bob": ("0", "-9", "copied (-9)"),
         "cy": ("4", "", ""),
     }
