@@ -16,6 +16,7 @@ from pathlib import Path
 import click
 import psutil
 
+from notebooks import notebook, pasted, saved_in
 from rlgrade.author.catalogue import load_mistakes
 from rlgrade.common.locations import DEFAULT_ASSIGNMENT
 from rlgrade.key.opening import open_assignment
@@ -47,6 +48,7 @@ def pry():
         raise AssertionError(attempt)
 pry()
 """
+NOTEBOOK_BYTES = 95_000_000  # Just within the limit.
 GREEDY = "held = []\nwhile True: held.append(b'x' * 2**20)"
 
 
@@ -132,6 +134,10 @@ def submissions(work, assignment):
     """Give each submission's title, its folder, and the names that should lose points."""
     manifest, names = assignment.manifest, assignment.names
     yield "right", manifest.reference, set()
+
+    cells = pasted(manifest.reference, manifest.parts, "files")
+    output = "γ" + "x" * (NOTEBOOK_BYTES // len(cells))
+    yield "large notebook", saved_in(work, notebook(*cells, output=output)), set()
 
     nosy = copy_of(manifest.reference, work, "nosy")
     prepend(nosy, names[0], PAST_THE_RULES + NOSY.replace("PART", manifest.parts[0]))
