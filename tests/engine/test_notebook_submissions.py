@@ -139,6 +139,12 @@ def test_an_experiment_is_not_run_even_if_it_changes_what_a_function_uses(tmp_pa
     assert read(saved_in(tmp_path, notebook(*work, *experiment))).files == alone.files
 
 
+def test_scratch_work_that_only_mentions_a_function_is_not_run(tmp_path):
+    cells = [TOTAL, "check(total)", "total = total([1])", "print(total)"]
+    code = read(saved_in(tmp_path, notebook(*cells))).files["sums.py"]
+    assert b"check" not in code and b"print" not in code
+
+
 def test_a_notebook_that_is_run_by_another_counts_and_is_sent(grader, tmp_path):
     saved_in(tmp_path, notebook("add = sum"), "my tools.ipynb")
     cells = ['%run "./my tools.ipynb"', "def total(values):\n    return add(values)"]

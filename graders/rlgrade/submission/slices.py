@@ -38,10 +38,8 @@ class Flow:
             for each in imports_in(node)
             for alias in each.names
         }
-        # The names of functions, classes and libraries.
-        self.fixed = (
-            {name for _, name in self.uses.definitions} | self.imported | set(dir(builtins))
-        )
+        self.functions = {name for _, name in self.uses.definitions}  # Classes too.
+        self.fixed = self.functions | self.imported | set(dir(builtins))  # All but the variables.
         self.reached: dict[str, set[str]] = {}
         self.writes = {statement: self._writes(statement.node) for statement in statements}
         self._forget_experiments(graded)
@@ -54,6 +52,8 @@ class Flow:
         if isinstance(node, DEFINITIONS):
             return {node.name} | _decorated_onto(node)
         names = {name for module, name in self.uses.changed_by(CELLS, node) if module == CELLS}
+        # A function whose name a result has taken is still not changed by `print(total)`.
+        names -= self.functions - bound_at_top(node) - stored_into(node)
         if isinstance(node, SCRIPTS):  # A loop's `sum = 0` is not meant for the functions.
             names -= (bound_at_top(node) & self.fixed) - stored_into(node)
         if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
