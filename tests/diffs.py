@@ -21,7 +21,7 @@ from rlgrade.submission.reading import Submission, read_submission
 @contextlib.contextmanager
 def grader_of(folder, **changes):
     assignment = open_assignment(folder)
-    settings = dataclasses.replace(load_settings(assignment.manifest), **changes)
+    settings = dataclasses.replace(load_settings(assignment), **changes)
     with open_grader(assignment, settings, confined=True) as grader:
         yield grader
 

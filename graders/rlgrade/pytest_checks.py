@@ -20,7 +20,7 @@ from rlgrade.spec.settings import load_settings
 from rlgrade.submission.reading import read_submission
 
 ASSIGNMENT = own_assignment(pytest_plugin.assignment_folder)
-SETTINGS = load_settings(ASSIGNMENT.manifest)
+SETTINGS = load_settings(ASSIGNMENT)
 ASSIGNED = [check for check in ASSIGNMENT.outline.checks if check.part in SETTINGS.points]
 
 

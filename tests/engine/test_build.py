@@ -25,7 +25,6 @@ from rlgrade.build.readme import course_readme
 from rlgrade.build.requirements import FOR_GRADING, FOR_TORCH
 from rlgrade.build.template import template_files
 from rlgrade.key.opening import open_assignment, open_key
-from rlgrade.spec.manifest import read_manifest
 from rlgrade.spec.settings import Settings, load_settings
 from rlgrade.submission.imports import module_at
 from support import ROOT, append, config, edit, losers, output_of, rlgrade
@@ -97,7 +96,7 @@ def test_handout_holds_only_assigned_stubs_given_files_and_probes(built):
 @pytest.mark.parametrize("name", ["handout.zip", "autograder.zip"])
 def test_settings_are_packed_without_the_seed(built, tmp_path, name):
     shutil.unpack_archive(built / name, tmp_path)
-    assert load_settings(read_manifest(tmp_path / "rlgrade/bundle")) == Settings(
+    assert load_settings(open_assignment(tmp_path / "rlgrade/bundle")) == Settings(
         {"stats": 20.5, "dice": 30}, call_seconds=7.5, visibility="after_due_date"
     )
     assert not [name for name, data in contents(built / name).items() if SEED.encode() in data]
@@ -135,7 +134,7 @@ def test_readme_follows_the_settings_and_says_how_to_check():
 
 def test_readme_keeps_its_own_section_on_checking():
     own = "# Sums\n\n## Checking your work\n\nAsk us.\n"
-    assert course_readme(own, tiny.assignment(), load_settings(read_manifest(tiny.TINY))) == own
+    assert course_readme(own, tiny.assignment(), load_settings(tiny.assignment())) == own
 
 
 def test_check_and_pytest_work_at_home(handout, home_python):

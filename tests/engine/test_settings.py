@@ -16,7 +16,7 @@ MANIFEST = read_manifest(tiny.TINY)
 
 def load(tmp_path, content):
     (tmp_path / "course.toml").write_bytes(content)
-    return load_settings(MANIFEST, tmp_path / "course.toml")
+    return load_settings(tiny.assignment(), tmp_path / "course.toml")
 
 
 def test_the_printed_file_holds_the_defaults(tmp_path):

@@ -9,7 +9,7 @@ from classes import WORKSHEET, read_csv
 from courses import QuickCourse
 from rlgrade.classroom import store
 from rlgrade.common.locations import DEFAULT_ASSIGNMENT
-from rlgrade.spec.manifest import read_manifest
+from rlgrade.key.opening import open_assignment
 from rlgrade.spec.settings import load_settings
 from support import REFERENCE, ROOT
 
@@ -63,7 +63,7 @@ def test_stored_class_is_not_regraded_by_another_assignment(tmp_path, folder):
 
 
 def test_the_first_settings_file_opens_whole():
-    settings = load_settings(read_manifest(DEFAULT_ASSIGNMENT), STORED / "course-0.1.0.toml")
+    settings = load_settings(open_assignment(DEFAULT_ASSIGNMENT), STORED / "course-0.1.0.toml")
     assert sum(settings.points.values()) == 100
     assert (settings.call_seconds, settings.deadline_seconds, settings.memory_mb) == (15, 480, 256)
 

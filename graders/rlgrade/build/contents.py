@@ -100,7 +100,6 @@ def _settled(
     assignment: Assignment, settings: Settings, key: Key, sections: Iterable[Section]
 ) -> Files:
     """Pack the manifest, the settings without the seed, and these sections of the key."""
-    course = {"parts": list(settings.points), **settings.public}
     key_files = {
         file_name(part, section): key.locate(part, section).read_bytes()
         for section in sections
@@ -109,7 +108,7 @@ def _settled(
     key_files[OUTLINE_FILE] = locate_outline(assignment.manifest).read_bytes()
     return {
         FILE_NAME: tomli_w.dumps(_portable(assignment.manifest)).encode(),
-        "course.toml": tomli_w.dumps(course).encode(),
+        "course.toml": tomli_w.dumps(settings.as_table).encode(),
         **under(assignment.manifest.key_folder.name, key_files),
     }
 

@@ -18,7 +18,7 @@ from rlgrade.common.errors import CommandError
 from rlgrade.common.outputs import check_output, digest, replacing
 from rlgrade.result.results import Report, Result
 from rlgrade.submission.reading import Submission
-from rlgrade.view.gradescope import results_json
+from rlgrade.view.gradescope import EXTRA_MARK, results_json
 
 FORMAT = 1
 RESULT = re.compile(rb'"extra_data": {\s*"format": ')  # In a result of any format, even if edited.
@@ -132,6 +132,9 @@ def _result(test: Json) -> Result:
         answers=facts["answers"],
         blamed=tuple(facts["blamed"]),
     )
+    if "extra_points" in facts:
+        claim = result.claim.removesuffix(EXTRA_MARK)
+        result = replace(result, claim=claim, points=facts["extra_points"], is_extra=True)
     # The file has the whole output. The detail is what comes before the wording of the cause.
     detail = test["output"]
     if result.cause:

@@ -47,7 +47,7 @@ def audit(
     assignment = chosen_assignment(assignment_folder)
     manifest = assignment.manifest
     solutions = [folder.resolve() for folder in solutions]  # Making keys changes the folder.
-    settings = load_settings(manifest, config)
+    settings = load_settings(assignment, config)
     names = choose(only, assignment, settings)
     parts = parts_of(names)
     settings = dataclasses.replace(settings, points=dict.fromkeys(parts, 1))

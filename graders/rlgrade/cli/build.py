@@ -37,7 +37,7 @@ def build(out: Path, assignment_folder: Path | None, config: Path | None) -> Non
         raise CommandError("This assignment was itself built. Build from its own folder instead.")
     if out.resolve().is_relative_to(assignment.manifest.folder / "handout"):
         raise CommandError("All that is in handout/ goes to students. Choose another --out.")
-    settings = load_settings(assignment.manifest, config)
+    settings = load_settings(assignment, config)
     built = pack(assignment, settings)
     zips = {handout: zipped(built.handout), autograder: zipped(built.autograder)}
     outputs.write_outputs(zips | {notebook: built.notebook}, _is_own)

@@ -39,7 +39,7 @@ def check(
     if watch and (debug or json_path):
         raise CommandError("--watch cannot be combined with --debug or --json.")
     assignment = own_assignment(assignment_folder)
-    settings = load_settings(assignment.manifest)
+    settings = load_settings(assignment)
     names = _chosen_names(path, only, assignment, settings)
     command = typed("check", path, assignment_folder)
     if watch:

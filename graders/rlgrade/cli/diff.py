@@ -37,7 +37,7 @@ def diff(
     if page:
         outputs.check_output(page, _is_own_page)
     assignment = chosen_assignment(assignment_folder, graded=path)
-    settings = load_settings(assignment.manifest, config)
+    settings = load_settings(assignment, config)
     with open_grader(assignment, settings, confined) as grader:
         grading, names = grader.run(read_submission(path, assignment), only)
         # Imported late, so that the workers' libraries start loading first.

@@ -48,7 +48,7 @@ def experiment(
     )
     manifest = assignment.manifest
     own = copy.copy(experiment_command(manifest))
-    settings = load_settings(manifest)
+    settings = load_settings(assignment)
     path = path or (Path.cwd() if manifest.is_built else manifest.reference)
 
     def run(jobs: Sequence[Job]) -> list[Any]:

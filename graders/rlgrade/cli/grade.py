@@ -46,7 +46,7 @@ def grade(
 ) -> None:
     """Grade a folder or a zip, on visible and hidden cases. Exits 0 whatever the score."""
     assignment = chosen_assignment(assignment_folder, graded=path)
-    settings = load_settings(assignment.manifest, config)
+    settings = load_settings(assignment, config)
     with open_grader(assignment, settings, confined) as grader:
         report = grader.grade(read_submission(path, assignment), only, jobs, real_clock)
     if json_path:

@@ -150,7 +150,7 @@ def grade_class(
         earlier = load_record(out)
         if not change_assignment:
             check_assignment(out, earlier, assignment)
-        given = load_settings(assignment.manifest, config)
+        given = load_settings(assignment, config)
         record = earlier or upgrade(out, assignment.manifest, named)
         say(f"Assignment: {title}")
         settings = settle_terms(out, record, assignment, given)

@@ -53,7 +53,7 @@ def pack(path: Path, out: Path | None, assignment_folder: Path | None) -> None:
         raise CommandError(f"Grading would not open {out}. Give it a name that ends in .zip.")
     outputs.check_output(out, is_packed)
     assignment = own_assignment(assignment_folder)
-    settings = load_settings(assignment.manifest)
+    settings = load_settings(assignment)
     work = read_work(path, assignment)
     started = started_parts(work.files, assignment) & settings.points.keys()
     problems = _problems(work, settings)

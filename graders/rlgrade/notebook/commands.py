@@ -32,7 +32,7 @@ HOW_TO_CALL = 'In a cell, `NAME --some-option 3` is written `experiment("NAME", 
 class Commands:
     def __init__(self, launcher: Launcher) -> None:
         self.assignment = launcher.assignment
-        self.settings = load_settings(self.assignment.manifest)
+        self.settings = load_settings(self.assignment)
         self.harness = home_harness(launcher, self.settings)
 
     def run(

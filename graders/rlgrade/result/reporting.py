@@ -2,6 +2,7 @@
 
 import textwrap
 from collections import defaultdict
+from dataclasses import replace
 
 from rlgrade.common.parallel import in_threads
 from rlgrade.common.text import listing
@@ -42,7 +43,11 @@ def report_on(grading: Grading, names: list[str]) -> Report:
 
     # A first failure has to wait for its name's hints to be made.
     threads = grading.threads if grading.failed() else 1
-    results = [result for each in in_threads(results_of, names, threads) for result in each]
+    results = [
+        replace(result, is_extra=result.name in grading.settings.extra)
+        for each in in_threads(results_of, names, threads)
+        for result in each
+    ]
     notes = [*grading.submission.notes, *stop_notes(grading.top_level), *_notes(grading, names)]
     flags = file_flags(grading, names)
     if unsettled := [name for name in names if _is_unsettled(grading, name)]:

@@ -28,6 +28,7 @@ class Result:
     answers: str = ""  # A digest that is equal for equal wrong answers to the visible cases.
     blamed: tuple[str, ...] = ()  # Names that this one relies on, and fails because of.
     shows_call: bool = False  # Whether the detail holds a call that can be run.
+    is_extra: bool = False  # Extra credit: its points count in the score, and not in the total.
 
     @property
     def passed(self) -> bool:
@@ -60,4 +61,5 @@ class Report:
 
     @property
     def points(self) -> float:
-        return round(sum(result.points for result in self.results), 2)
+        """What the score is out of."""
+        return round(sum(result.points for result in self.results if not result.is_extra), 2)

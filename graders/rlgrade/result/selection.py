@@ -8,6 +8,7 @@ from rlgrade.common.errors import CommandError
 from rlgrade.common.parallel import cores
 from rlgrade.common.text import listing, suggestion
 from rlgrade.probe.launch import Launcher
+from rlgrade.result.points import assigned_names
 from rlgrade.spec.assignment import Assignment
 from rlgrade.spec.check import part_of, parts_of, short
 from rlgrade.spec.settings import Settings
@@ -53,7 +54,7 @@ def warm_up(launcher: Launcher, submission: Submission, names: list[str]) -> Non
 
 def choose(only: Sequence[str], assignment: Assignment, settings: Settings) -> list[str]:
     """List the assigned names that `--only` asks for, or all of them."""
-    assigned = [name for name in assignment.names if part_of(name) in settings.points]
+    assigned = assigned_names(assignment, settings)
     meanings: dict[str, list[str]] = {}
     for name in assignment.names:
         for spelling in {part_of(name), f"{part_of(name)}.py", name, short(name)}:

@@ -10,6 +10,8 @@ from gradescope_utils.autograder_utils.json_test_runner import JSONTestRunner
 
 from rlgrade.result.results import Report, Result
 
+EXTRA_MARK = " (extra credit)"  # Ends the name of such a test.
+
 
 def results_json(report: Report, visibility: str = "visible") -> dict[str, Any]:
     """Return the contents of results.json: one test for each check."""
@@ -26,6 +28,9 @@ def results_json(report: Report, visibility: str = "visible") -> dict[str, Any]:
                 key: getattr(result, key)
                 for key in ("check", "status", "cause", "mistake", "answers", "blamed")
             }
+            if result.is_extra:  # To Gradescope, that is a score above the maximum.
+                test.update(name=test["name"] + EXTRA_MARK, max_score=0)
+                test["extra_data"]["extra_points"] = result.points
 
     stream = io.StringIO()
     runner = JSONTestRunner(
