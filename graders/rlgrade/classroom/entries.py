@@ -49,6 +49,8 @@ class Entry:
     aliases: tuple[str, ...] = ()  # What marks it out even after it was renamed or moved.
     folder: Student = Student()  # The name and the id of a Moodle folder.
     unmatched: bool = False  # A Moodle folder whose id may be a group's: no worksheet has told.
+    # On Canvas, the names of its uploads by their ids. Older classes did not store them.
+    attachments: dict[str, str] | None = None
     format: str = ""
     source: str = ""  # The export's path.
 

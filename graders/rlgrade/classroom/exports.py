@@ -162,11 +162,12 @@ def _canvas(nodes: Nodes, assignment: Assignment, record: Record) -> Iterator[En
                 f" user {key}. If each file is one student's, add --format plain."
             )
         late = "late" if any(upload.is_late for upload, _ in own) else ""
-        attachments = [int(upload.attachment) for upload, _ in own if upload.attachment]
-        stamp = Stamp("site", [min(attachments)]) if attachments else Stamp()
+        attachments = {upload.attachment: upload.file for upload, _ in own if upload.attachment}
+        stamp = Stamp("site", [min(map(int, attachments))]) if attachments else Stamp()
         read = partial(read_nodes, [node for _, node in own], assignment)
         student = Student(first.name or key, first.user, late=late)
-        yield Entry(key, (student,), read, stamp, aliases=_aliases([each for each, _ in own]))
+        aliases = _aliases([upload for upload, _ in own])
+        yield Entry(key, (student,), read, stamp, aliases=aliases, attachments=attachments)
     yield from doubtful.values()
 
 

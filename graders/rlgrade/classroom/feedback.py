@@ -2,10 +2,16 @@
 
 import re
 import unicodedata
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
-from rlgrade.classroom.entries import Student
+from rlgrade.classroom import store
+from rlgrade.classroom.entries import Entry, Student
 from rlgrade.classroom.outcomes import Outcome
 from rlgrade.common import outputs
+from rlgrade.result.results import Report
+from rlgrade.view.feedback import Feedback, as_page, feedback_on
 
 FOLDER = "feedback"
 # Windows keeps these names for its devices, whatever follows a dot.
@@ -33,3 +39,68 @@ def _safe(name: str) -> str:
 
 def _digest(*texts: str) -> str:
     return outputs.digest(ascii(texts).encode())
+
+
+def feedback_by_results(out: Path, title: str, outcomes: list[Outcome]) -> dict[str, Feedback]:
+    """Return the feedback on each submission that has a score, by the name of its results file."""
+    return {
+        outcome.entry.results: feedback_on(title, _report(out, outcome), outcome.out_of)
+        for outcome in outcomes
+        if outcome.graded is not None and outcome.out_of is not None
+    }
+
+
+def _report(out: Path, outcome: Outcome) -> Report:
+    """Add the details of an outcome's failures, which are only on disk."""
+    results = list(outcome.results)
+    if outcome.failures and (grade := store.load_if_whole(out, outcome.entry.results)):
+        details = {result.check: result.detail for result in grade.report.results}
+        results = [
+            result if result.passed else replace(result, detail=details[result.check])
+            for result in results
+        ]
+    return Report(results, list(outcome.notes))
+
+
+def for_student(feedback: Feedback, student: Student, outcome: Outcome) -> Feedback:
+    """Add what is for this student's eyes alone."""
+    adjustments = tuple((each.points, each.reason) for each in outcome.adjustments_of(student))
+    return replace(feedback, score=outcome.score_of(student), adjustments=adjustments)
+
+
+def check_pages(out: Path, entries: list[Entry]) -> None:
+    """Refuse a file of the user's that lies where a page belongs."""
+    for entry in entries:
+        for student in () if entry.fault else entry.students:
+            path = out / page_path(student, Outcome(entry))
+            outputs.check_output(path, partial(_is_own, path))
+
+
+def write_pages(out: Path, outcomes: list[Outcome], feedback: dict[str, Feedback]) -> int:
+    """Bring the folder up to date, and count its pages."""
+    readers = {
+        out / page_path(student, outcome): (student, outcome)
+        for outcome in outcomes
+        if outcome.entry.results in feedback
+        for student in outcome.entry.students
+    }
+    # Old pages go first: on a disk that ignores case, one may lie under a new page's name.
+    for path in (out / FOLDER).glob("*.html"):
+        if path not in readers:
+            outputs.remove_output(path, partial(_is_own, path))
+    outputs.remove_drafts(out / FOLDER)
+    for path, (student, outcome) in readers.items():
+        own = for_student(feedback[outcome.entry.results], student, outcome)
+        page = outputs.sealed_markup(as_page(own, student.label) + _mark(path))
+        if not path.is_file() or path.read_bytes() != page:
+            outputs.write_outputs({path: page}, partial(_is_own, path))
+    return len(readers)
+
+
+def _mark(path: Path) -> bytes:
+    """Tie a page to its name, so that a copy under another is the user's to keep."""
+    return f"<!-- page {_digest(path.name.casefold())} -->".encode()
+
+
+def _is_own(path: Path, data: bytes) -> bool:
+    return _mark(path) in data and outputs.is_intact(data)

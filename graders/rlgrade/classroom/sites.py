@@ -67,4 +67,6 @@ def say_how_to_import(
         if "status" not in sheet.columns:
             say("To have drafts and late work flagged, name its column: --heading status=TEXT.")
     elif format == "moodle":
-        say("For a file that Moodle imports, run this again with --worksheet FILE.")
+        say(
+            "For the grades and feedback that Moodle imports, run this again with --worksheet FILE."
+        )

@@ -9,6 +9,7 @@ from rlgrade.classroom.adjust_file import read_adjustments
 from rlgrade.classroom.adjusting import with_adjustments
 from rlgrade.classroom.canvas import Gradebook, choose_gradebook
 from rlgrade.classroom.exports import FORMATS, open_export
+from rlgrade.classroom.handback import check_handback, hand_back, say_how_to_hand_back
 from rlgrade.classroom.outcomes import total
 from rlgrade.classroom.overrides import check_overrides
 from rlgrade.classroom.record import (
@@ -45,7 +46,7 @@ MAX_COLUMN_POINTS = 9999
     required=True,
     metavar="DIR",
     type=click.Path(file_okay=False, path_type=Path),
-    help="The folder for grades.csv, report.html and results/.",
+    help="The folder for grades.csv, report.html, feedback/ and results/.",
 )
 @click.option(
     "--jobs",
@@ -178,6 +179,8 @@ def grade_class(
         record.entries = [outcome.entry for outcome in outcomes]
         outcomes = with_adjustments(outcomes, record, adjustments)
         outcomes = check_overrides(review(outcomes, book, sheet), record, sheet, points)
+        handback = hand_back(out, title, outcomes, book, sheet)
+        outcomes, sheet = handback.outcomes, handback.sheet
         export_name = export_path.resolve().name
         files = {
             "grades.csv": gradebooks.grades_csv(outcomes, record, settings.points),
@@ -187,6 +190,7 @@ def grade_class(
         write_outputs(out, record, files | sites.import_files(outcomes, book, sheet, points))
     say(f"Wrote {out / 'grades.csv'} and {out / 'report.html'}.")
     sites.say_how_to_import(out, export.format, book, sheet, points)
+    say_how_to_hand_back(out, handback)
     say_adjustments(outcomes, record)
     sum_up(outcomes, record.absent, undated)
 
@@ -200,7 +204,7 @@ def _heading(text: str) -> tuple[str, str]:
 
 def _check_outside_export(export_path: Path, out: Path, assignment_folder: Path | None) -> None:
     export = export_path.resolve()
-    if (out / "results").resolve().is_relative_to(export):
+    if any((out / name).resolve().is_relative_to(export) for name in ("results", "feedback")):
         raise CommandError("--out lies inside the export, and would be taken for a submission.")
     if assignment_folder and assignment_folder.resolve().is_relative_to(export):
         raise CommandError(
@@ -215,6 +219,7 @@ def _check_out(
     """Refuse now, before the grading, if a file of the user's is in the way."""
     imports = sites.import_files([], book, sheet, 0)
     check_outputs(out, record, ["grades.csv", "changes.csv", "report.html", *imports])
+    check_handback(out, record.entries)
     for entry in record.entries:
         if entry.results not in held:
             store.check_name_is_free(store.results_path(out, entry.results))

@@ -20,6 +20,7 @@ IsOwn = Callable[[bytes], bool]  # Tells whether these contents are as rlgrade w
 
 SEAL = re.compile(rb"written by rlgrade ([0-9a-f]{16})")
 BLANK_SEAL = "written by rlgrade 0000000000000000"
+DRAFT = ".rlgrade-{}.part"
 
 
 def digest(data: bytes) -> str:
@@ -92,7 +93,7 @@ def replacing(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
     """
     target = _target(path)
     target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".rlgrade-{os.urandom(6).hex()}.part")
+    draft = target.with_name(DRAFT.format(os.urandom(6).hex()))
     try:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             if target.exists():
@@ -103,6 +104,21 @@ def replacing(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def remove_output(path: Path, is_own: IsOwn) -> None:
+    """Remove an output that is no longer made, unless the file is the user's."""
+    try:
+        if path.is_file() and is_own(path.read_bytes()):
+            path.unlink()
+    except OSError as error:
+        raise CommandError(f"Cannot remove {path}: {error.strerror}.") from None
+
+
+def remove_drafts(folder: Path) -> None:
+    """Remove what a kill has left half written, in a folder that no other run is using."""
+    for draft in folder.glob(DRAFT.format("*")):
+        draft.unlink()
 
 
 def _target(path: Path) -> Path:
