@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+from unittest import mock
 
 import pytest
 from click.testing import CliRunner
@@ -84,7 +85,7 @@ def test_canvas_export_gives_a_file_that_canvas_imports(course):
     assert course.grades("late")["twostudent"] == ("late",)
 
 
-def test_moodle_export_fills_in_only_the_worksheets_grades(course, tmp_path):
+def test_moodle_export_fills_in_only_the_worksheets_grades_and_comments(course, tmp_path):
     course.download(
         {
             "Student One_301_assignsubmission_file/sums.py": RIGHT,
@@ -94,7 +95,7 @@ def test_moodle_export_fills_in_only_the_worksheets_grades(course, tmp_path):
     sheet = write(tmp_path, {"sheet.csv": WORKSHEET.encode()}) / "sheet.csv"
     assert "scaled from 6 points to Moodle's 100" in course.run("--worksheet", sheet)
     assert read_csv(course.out / "moodle.csv") == [
-        row | {"Grade": grade}
+        row | {"Grade": grade} | ({"Feedback comments": mock.ANY} if grade else {})
         for row, grade in zip(read_csv(sheet), ["100.00", "0.00", ""], strict=True)
     ]
     damaged = (

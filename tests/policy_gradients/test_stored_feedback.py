@@ -26,11 +26,11 @@ def pages(course):
 def test_kept_canvas_rows_get_pages_and_their_export_gives_them_an_upload(tmp_path):
     course = stored_course(tmp_path, "class-format-1/out")
     course.config = None
-    course.download({"fourstudent_104_9004_envs.py": RIGHT}, "later.zip")
+    course.download({"threestudent_103_9004_envs.py": RIGHT}, "later.zip")
     assert "stored them: 2. Run this command on class.zip and late.zip" in course.run()
-    assert sorted(pages(course)) == ["101", "102", "104"]
+    assert sorted(pages(course)) == ["101", "102", "103"]
     assert "Smallest failing call" in pages(course)["102"]
-    assert list(members(course.out / "canvas-feedback.zip")) == ["rlgrade_104_9004_feedback.py"]
+    assert list(members(course.out / "canvas-feedback.zip")) == ["rlgrade_103_9004_feedback.py"]
 
     for name in ("class.zip", "late.zip"):
         course.export = STORED / "class-format-1" / name
