@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 
 from rlgrade.classroom.adjustments import Adjustment, adjusted, key_of
+from rlgrade.classroom.broken import broken_parts
 from rlgrade.classroom.entries import Entry, Student
 from rlgrade.classroom.history import Grade, Move
 from rlgrade.result.results import Result
@@ -24,6 +25,7 @@ class Outcome:
     out_of: float | None = None
     results: tuple[Result, ...] = ()  # Without their details, which stay on disk.
     notes: tuple[str, ...] = ()
+    broken_parts: dict[str, str] = field(default_factory=dict)  # Why each could not be run.
     moves: tuple[Move, ...] = ()  # Oldest first.
     moved: int = 0  # How many of them the latest grading made.
     remarks: tuple[str, ...] = ()  # Flags from the grader, and from the review of the class.
@@ -91,15 +93,19 @@ class Outcome:
 
 def outcome_of(entry: Entry, grade: Grade) -> Outcome:
     report = grade.report
+    broken = broken_parts(report)
+    # Earlier releases stored no flags.
+    flags = report.flags or [f"file problem: {part}.py could not be run" for part in broken]
     return Outcome(
         entry,
         report.score,
         out_of=total(grade.inputs.points),
         results=tuple(_shared(replace(result, detail="")) for result in report.results),
         notes=tuple(dict.fromkeys([*report.notes, *entry.problems])),
+        broken_parts=broken,
         moves=grade.moves,
         moved=grade.moved,
-        remarks=tuple(report.flags),
+        remarks=tuple(flags),
     )
 
 
