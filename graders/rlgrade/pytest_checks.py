@@ -12,6 +12,7 @@ from rlgrade.common.text import printable
 from rlgrade.probe.launch import Launcher
 from rlgrade.result.grading import Grading
 from rlgrade.result.home import home_harness
+from rlgrade.result.points import assigned_names
 from rlgrade.result.reporting import report_on
 from rlgrade.result.results import Result
 from rlgrade.result.selection import warm_up, with_given
@@ -21,7 +22,8 @@ from rlgrade.submission.reading import read_submission
 
 ASSIGNMENT = own_assignment(pytest_plugin.assignment_folder)
 SETTINGS = load_settings(ASSIGNMENT)
-ASSIGNED = [check for check in ASSIGNMENT.outline.checks if check.part in SETTINGS.points]
+NAMES = assigned_names(ASSIGNMENT, SETTINGS)
+ASSIGNED = [check for check in ASSIGNMENT.outline.checks if check.name in NAMES]
 
 
 class Note(UserWarning):
@@ -56,5 +58,8 @@ def verdict(request: pytest.FixtureRequest) -> Iterator[Callable[[Check], Result
 @pytest.mark.parametrize("check", ASSIGNED, ids=[f"{c.name}-{c.topic}" for c in ASSIGNED])
 def test_check(check: Check, verdict: Callable[[Check], Result]) -> None:
     result = verdict(check)
+    if result.needs_work:
+        extra = " (extra credit)" if result.is_extra else ""
+        pytest.fail(f"{check.name}{extra}: {check.claim}\n\n{result.output}", pytrace=False)
     if not result.passed:
-        pytest.fail(f"{check.name}: {check.claim}\n\n{result.output}", pytrace=False)
+        pytest.skip(f"{check.name} is extra credit, and is not started.")

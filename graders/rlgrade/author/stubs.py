@@ -6,9 +6,11 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from rlgrade.common.errors import AuthorError
+from rlgrade.submission.effects import altered, bound_at_top
 
 BEGIN, END = "# BEGIN SOLUTION", "# END SOLUTION"
 STUB = "raise NotImplementedError"
+SOLVED = "# This is given, and earns no points. Leave it as it is."
 Definition = ast.FunctionDef | ast.ClassDef
 
 
@@ -26,10 +28,28 @@ class Span(NamedTuple):
     replacement: list[str]
 
 
-def cut_solutions(source: str, file: str, graded: Collection[str]) -> Cut:
-    """Cut out what is marked, the body of an unmarked `graded` name, and its private helpers."""
-    lines, marked = source.split("\n"), _marked(source, file)
-    definitions = _definitions_in(ast.parse(source))
+def cut_solutions(
+    source: str,
+    file: str,
+    graded: Collection[str],
+    skipped: Collection[str] = (),
+    solved: Collection[str] = (),
+) -> Cut:
+    """Cut out what is marked, the body of an unmarked `graded` name, and its private helpers.
+
+    What is `solved` stays as it is written. Any other `skipped` name leaves no stub.
+    """
+    lines, marked, tree = source.split("\n"), _marked(source, file), ast.parse(source)
+    for statement in tree.body:
+        if names_set_by(statement).intersection(solved):
+            marked = [piece for span in marked for piece in _sparing(statement, span)]
+    definitions = [node for node in _definitions_in(tree) if node.name not in solved]
+    dropped = [_whole(node, lines) for node in definitions if node.name in skipped]
+    labels = [
+        Span(_first_line(node), _first_line(node) - 1, [SOLVED])
+        for node in _definitions_in(tree)
+        if node.name in skipped and node.name in solved
+    ]
     unmarked = [node for node in definitions if not _is_marked(node, marked)]
     spans = marked + [
         span for node in unmarked if node.name in graded for span in _bodies(node, lines)
@@ -39,7 +59,7 @@ def cut_solutions(source: str, file: str, graded: Collection[str]) -> Cut:
     # A private helper stays only if the stubs, or a helper that stays, mention it.
     while True:
         cuts = sorted(spans + [_whole(node, lines) for node in private])
-        stub = _without(lines, cuts)
+        stub = _without(lines, _merged(cuts + dropped) + labels)
         mentioned = {
             node.id for node in ast.walk(_parsed(stub, file)) if isinstance(node, ast.Name)
         }
@@ -53,11 +73,39 @@ def cut_solutions(source: str, file: str, graded: Collection[str]) -> Cut:
     given_methods = [
         f"{node.name}.{method.name}"
         for node in definitions
-        if isinstance(node, ast.ClassDef) and node not in unmarked
+        if isinstance(node, ast.ClassDef) and node not in unmarked and node.name not in skipped
         for method in _definitions_in(node)
         if not _is_marked(method, marked)
     ]
     return Cut(stub, blocks, [node.name for node in helpers if node not in private] + given_methods)
+
+
+def names_set_by(statement: ast.stmt) -> set[str]:
+    """Find the names that a top-level statement defines, imports or fills."""
+    if isinstance(statement, Definition):
+        return {statement.name}
+    return bound_at_top(statement) | altered(statement)
+
+
+def _sparing(statement: ast.stmt, span: Span) -> list[Span]:
+    """Return what is still to cut of a marked span, if a top-level statement must stay whole."""
+    first, last = _first_line(statement), statement.end_lineno or 0
+    if first < span.first <= last:  # Only the markers.
+        return [Span(span.first, span.first, []), Span(span.last, span.last, [])]
+    if span.first <= first <= span.last:
+        return [Span(span.first, first - 1, ["", ""]), Span(last + 1, span.last, ["", ""])]
+    return [span]
+
+
+def _merged(spans: list[Span]) -> list[Span]:
+    """Let each span take in those that start inside it."""
+    merged: list[Span] = []
+    for span in sorted(spans, key=lambda span: (span.first, -span.last)):
+        if merged and span.first <= merged[-1].last:
+            merged[-1] = merged[-1]._replace(last=max(merged[-1].last, span.last))
+        else:
+            merged.append(span)
+    return merged
 
 
 def _definitions_in(node: ast.Module | ast.ClassDef) -> list[Definition]:

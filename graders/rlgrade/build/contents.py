@@ -4,12 +4,15 @@ Each has a copy of the engine in rlgrade/, and the assignment in rlgrade/bundle/
 assignment's folder like any other, with the course's settings and a ready key added.
 """
 
+import pickle
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any, get_args
 
 import tomli_w
 
 from rlgrade.author.outline import KIT
+from rlgrade.author.packing import PROTOCOL
 from rlgrade.author.shipping import ships
 from rlgrade.build.files import Files, encoded, read_tree, rendered, under
 from rlgrade.build.imports import modules_imported
@@ -22,7 +25,7 @@ from rlgrade.build.requirements import (
 )
 from rlgrade.common.locations import BUNDLE, PACKAGE
 from rlgrade.key.cache import locate_outline
-from rlgrade.key.key import Key, Section, file_name
+from rlgrade.key.key import Key, Section, file_name, read_key_file
 from rlgrade.result.selection import given_parts
 from rlgrade.spec.assignment import Assignment
 from rlgrade.spec.manifest import FILE_NAME, OUTLINE_FILE, Manifest
@@ -41,7 +44,7 @@ def checker_files(assignment: Assignment, settings: Settings, key: Key) -> Files
     bundle = {
         **_shipped(IMPORT_NAME, _own_code(manifest)),
         **under("reference", given),
-        **_settled(assignment, settings, key, ["visible", "hints"]),
+        **_settled(assignment, settings, key, ["visible", "hints"], left_out=settings.skip),
     }
     engine = {name: code for name, code in _engine(assignment).items() if name.endswith(".py")}
     return {
@@ -64,7 +67,7 @@ def autograder_files(assignment: Assignment, settings: Settings, key: Key) -> Fi
     bundle = {
         **_own_code(manifest),
         **under("reference", assignment.given_files | assignment.reference_files),
-        **_settled(assignment, settings, key, get_args(Section)),
+        **_settled(assignment, settings, key, get_args(Section), left_out=[]),
     }
     if base := manifest.shared_base:
         bundle[base.mender.name] = base.mender.read_bytes()
@@ -97,20 +100,39 @@ def _shipped(package: str, files: Files) -> Files:
 
 
 def _settled(
-    assignment: Assignment, settings: Settings, key: Key, sections: Iterable[Section]
+    assignment: Assignment,
+    settings: Settings,
+    key: Key,
+    sections: Iterable[Section],
+    left_out: list[str],
 ) -> Files:
     """Pack the manifest, the settings without the seed, and these sections of the key."""
+    entries = {*left_out, *(check.id for name in left_out for check in assignment.checks_of(name))}
     key_files = {
-        file_name(part, section): key.locate(part, section).read_bytes()
+        file_name(part, section): _key_file(key.locate(part, section), without=entries)
         for section in sections
         for part in settings.points
     }
-    key_files[OUTLINE_FILE] = locate_outline(assignment.manifest).read_bytes()
+    key_files[OUTLINE_FILE] = (
+        pickle.dumps(assignment.outline, PROTOCOL)
+        if settings.skip
+        else locate_outline(assignment.manifest).read_bytes()
+    )
     return {
         FILE_NAME: tomli_w.dumps(_portable(assignment.manifest)).encode(),
         "course.toml": tomli_w.dumps(settings.as_table).encode(),
         **under(assignment.manifest.key_folder.name, key_files),
     }
+
+
+def _key_file(path: Path, without: set[str]) -> bytes:
+    """Read a file of the key. It has cases under their checks' ids, or hints under their names."""
+    contents = read_key_file(path)
+    if without.isdisjoint(contents):
+        return path.read_bytes()
+    return pickle.dumps(
+        {each: contents[each] for each in contents if each not in without}, PROTOCOL
+    )
 
 
 def _portable(manifest: Manifest) -> dict[str, Any]:

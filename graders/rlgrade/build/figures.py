@@ -44,7 +44,8 @@ def with_figures(assignment: Assignment, pages: dict[str, str]) -> dict[str, str
     """Fill in the figures of these pages. Raise AuthorError if any worked figure is stale."""
     with tempfile.TemporaryDirectory(prefix="rlgrade-") as folder:
         reply = Path(folder, "pages.json")
-        request = {"pages": pages, "stubs": assignment.outline.stubs}
+        stubs = assignment.outline.stubs | assignment.outline.full_stubs
+        request = {"pages": pages, "stubs": stubs}
         process = start_python(
             __name__,
             *(assignment.manifest.folder, reply),

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from rlgrade.author.catalogue import load_mistakes
-from rlgrade.author.outline import cut_part
+from rlgrade.author.skipping import cut_for_course
 from rlgrade.build.contents import IN_BUNDLE
 from rlgrade.build.files import Files, read_tree, under
 from rlgrade.key.key import Key, Section
@@ -84,12 +84,12 @@ def _is_the_engine_s(name: str) -> bool:
 
 
 def _secrets(assignment: Assignment, given: Files) -> Iterator[Secret]:
-    manifest = assignment.manifest
+    manifest, outline = assignment.manifest, assignment.outline
     for name, source in assignment.reference_files.items():
         if name not in given:
             part = name.removesuffix(".py")
             if part in assignment.parts:
-                blocks = cut_part(manifest, part, assignment.outline.checks).blocks
+                blocks = cut_for_course(assignment, part, outline.skipped, outline.solved).blocks
             else:  # A file of helpers.
                 blocks = list(_bodies(source))
             yield from (_an_answer(f"solution code from {name}", block) for block in blocks)
@@ -97,8 +97,9 @@ def _secrets(assignment: Assignment, given: Files) -> Iterator[Secret]:
             yield Secret(f"a copy of {name}", [importlib.util.decode_source(source)], telling=1)
     for part in assignment.parts:
         for mistake in load_mistakes(manifest, part):
-            for _, new in mistake.edits:
-                yield _an_answer(f"catalogue code from {mistake.id}", new.splitlines())
+            if set(mistake.names).isdisjoint(outline.solved):  # An edit may quote its solution.
+                for _, new in mistake.edits:
+                    yield _an_answer(f"catalogue code from {mistake.id}", new.splitlines())
     staff_code = under("checks", read_tree(manifest.folder / "checks"))
     if base := manifest.shared_base:
         staff_code[base.mender.name] = base.mender.read_bytes()

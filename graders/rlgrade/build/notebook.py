@@ -16,6 +16,7 @@ from rlgrade.build.template import FOR_PYTEST, README
 from rlgrade.common import outputs
 from rlgrade.common.locations import BUNDLE, PACKAGE
 from rlgrade.result.experiments import has_experiments
+from rlgrade.result.points import assigned_names
 from rlgrade.spec.assignment import Assignment
 from rlgrade.spec.check import part_of
 from rlgrade.spec.settings import Settings
@@ -118,7 +119,7 @@ def _headings(text: str) -> list[re.Match[str]]:
 
 def _with_own_checking(readme: str, assignment: Assignment, settings: Settings) -> str:
     """Put the notebook's instructions in place of the terminal's."""
-    first = next(name for name in assignment.names if part_of(name) in settings.points)
+    first = assigned_names(assignment, settings)[0]
     own = rendered(
         "notebook_checking.md",
         first_check=check_call(first, assignment.names),

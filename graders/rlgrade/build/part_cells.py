@@ -49,7 +49,7 @@ def part_cells(part: str, in_cells: list[str], assignment: Assignment) -> list[s
     checks = {
         short(name): check_call(name, assignment.names)
         for name in assignment.names
-        if part_of(name) == part
+        if part_of(name) == part and name not in assignment.outline.skipped
     }
     if part not in in_cells:
         return [f"%%writefile {part}.py\n{stub.rstrip()}", *checks.values()]

@@ -8,9 +8,10 @@ from rlgrade.build.files import rendered
 from rlgrade.build.requirements import needs_torch
 from rlgrade.common.text import listing
 from rlgrade.result.experiments import has_experiments
+from rlgrade.result.points import assigned_names, points_of
 from rlgrade.result.selection import given_parts
 from rlgrade.spec.assignment import Assignment
-from rlgrade.spec.check import part_of, short
+from rlgrade.spec.check import part_of, parts_of, short
 from rlgrade.spec.settings import Settings
 
 CHECKING_HEADING = re.compile(r"(?im)^#+ .*checking your work")
@@ -19,9 +20,12 @@ POINTS = re.compile(r"\([\d.]+ points?\)")
 
 def course_readme(text: str | None, assignment: Assignment, settings: Settings) -> str:
     """Keep the assigned parts' sections, with their points, and say how to check one's work."""
-    text = _default_readme(assignment) if text is None else text
+    remarks = _remarks(assignment, settings, is_authored=text is not None)
+    text = _default_readme(assignment, settings) if text is None else text
     introduction, *sections = re.split(r"(?m)^(?=## )", text)
     sections = [_as_assigned(section, assignment, settings) for section in sections]
+    for part, remark in remarks.items():
+        _add_remark(sections, part, remark)
     if not CHECKING_HEADING.search(text):
         introduction = f"{introduction.rstrip()}\n\n{_checking(assignment, settings)}".lstrip()
     text = "".join([introduction, *sections]).rstrip() + "\n"
@@ -37,11 +41,9 @@ def parts_named(heading: str, parts: list[str]) -> list[str]:
     return [part for part in parts if re.search(rf"\b{part}\.py\b", heading)]
 
 
-def _default_readme(assignment: Assignment) -> str:
-    parts = {
-        part: listing(f"`{short(name)}`" for name in assignment.names if part_of(name) == part)
-        for part in assignment.parts
-    }
+def _default_readme(assignment: Assignment, settings: Settings) -> str:
+    assigned = assigned_names(assignment, settings)
+    parts = {part: _in_prose(assigned, part) for part in settings.points}
     return rendered("README.md", title=assignment.manifest.title, parts=parts)
 
 
@@ -53,9 +55,45 @@ def _as_assigned(section: str, assignment: Assignment, settings: Settings) -> st
         return section
     if not any(part in settings.points for part in parts):
         return ""
-    points = sum(settings.points.get(part, 0) for part in parts)
-    worth = "(1 point)" if points == 1 else f"({points:g} points)"
-    return POINTS.sub(worth, heading, count=1) + newline + body
+    names = [name for name in assigned_names(assignment, settings) if part_of(name) in parts]
+    extra = [name for name in names if name in settings.extra]
+    points = points_of([name for name in names if name not in extra], assignment, settings)
+    worth = "1 point" if points == 1 else f"{points:g} points"
+    if extra:
+        worth += f", and {points_of(extra, assignment, settings):g} of extra credit"
+    return POINTS.sub(f"({worth})", heading, count=1) + newline + body
+
+
+def _remarks(assignment: Assignment, settings: Settings, is_authored: bool) -> dict[str, str]:
+    """Say of each part which names need not be written. An author's text may ask for them."""
+    solved = assignment.outline.solved
+    kinds = {
+        "Extra credit": settings.extra,
+        "Given with the solution, for no points": [n for n in settings.skip if n in solved],
+        "Not assigned": [n for n in settings.skip if n not in solved and is_authored],
+    }
+    return {
+        part: " ".join(
+            f"**{kind}:** {_in_prose(names, part)}."
+            for kind, names in kinds.items()
+            if part in parts_of(names)
+        )
+        for part in parts_of(name for names in kinds.values() for name in names)
+    }
+
+
+def _add_remark(sections: list[str], part: str, remark: str) -> None:
+    """Put a remark under the first heading that names its part, or else under a new one."""
+    for place, section in enumerate(sections):
+        heading, _, body = section.partition("\n")
+        if parts_named(heading, [part]):
+            sections[place] = f"{heading}\n\n{remark}\n\n" + body.lstrip("\n")
+            return
+    sections.append(f"\n## {part}.py\n\n{remark}\n")
+
+
+def _in_prose(names: list[str], part: str) -> str:
+    return listing(f"`{short(name)}`" for name in names if part_of(name) == part)
 
 
 def _checking(assignment: Assignment, settings: Settings) -> str:
@@ -65,7 +103,7 @@ def _checking(assignment: Assignment, settings: Settings) -> str:
     return rendered(
         "checking.md",
         needs_torch=needs_torch(manifest),
-        first=next(check for check in assignment.outline.checks if check.part in settings.points),
+        first=assignment.checks_of(assigned_names(assignment, settings)[0])[0],
         has_experiments=has_experiments(manifest),
         importable=listing(["each other", *modules, "the standard library", "your own helpers"]),
     )

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from rlgrade.author.outline import cut_part
+from rlgrade.author.skipping import cut_for_course
 from rlgrade.build import trials
 from rlgrade.build.contents import IN_BUNDLE, autograder_files, checker_files
 from rlgrade.build.files import Files
@@ -47,7 +47,7 @@ def pack(assignment: Assignment, settings: Settings) -> Build:
     helpers = [
         f"{part}.{name}"
         for part in settings.points
-        for name in cut_part(assignment.manifest, part, assignment.outline.checks).given
+        for name in cut_for_course(assignment, part, settings.skip, assignment.outline.solved).given
     ]
     return Build(
         handout=handout,

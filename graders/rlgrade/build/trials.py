@@ -10,8 +10,8 @@ from rlgrade.common.errors import AuthorError
 from rlgrade.common.text import listing
 from rlgrade.key.key import Key
 from rlgrade.result.grader import Grader
+from rlgrade.result.points import assigned_names
 from rlgrade.spec.assignment import Assignment
-from rlgrade.spec.check import part_of
 from rlgrade.spec.settings import Settings
 from rlgrade.submission.reading import read_submission
 
@@ -66,5 +66,4 @@ def names_without_hidden_cases(assignment: Assignment, settings: Settings, key: 
             for check in assignment.checks_of(name)
         )
 
-    assigned = [name for name in assignment.names if part_of(name) in settings.points]
-    return [name for name in assigned if not has_new_case(name)]
+    return [name for name in assigned_names(assignment, settings) if not has_new_case(name)]

@@ -9,7 +9,7 @@ from rlgrade.classroom.adjusting import by_key
 from rlgrade.classroom.adjustments import key_of
 from rlgrade.classroom.canvas import Gradebook
 from rlgrade.classroom.entries import Student
-from rlgrade.classroom.outcomes import Outcome, by_student, part_scores, total
+from rlgrade.classroom.outcomes import Outcome, by_student, part_scores
 from rlgrade.classroom.record import Record
 from rlgrade.classroom.tables import scaled
 from rlgrade.classroom.worksheet import Worksheet, filled_rows
@@ -30,21 +30,23 @@ def as_text(cell: Cell) -> str:
     return "" if cell is None else f"{cell:g}"
 
 
-def grades_csv(outcomes: list[Outcome], record: Record, points: dict[str, float]) -> bytes:
+def grades_csv(
+    outcomes: list[Outcome], record: Record, assigned: list[str], points: float
+) -> bytes:
     adjustments = by_key(record.adjustments)
     # A result that is kept may have parts that are no longer assigned.
     graded = part_scores(result for outcome in outcomes for result in outcome.results)
-    parts = list(points | graded)
+    parts = list(dict.fromkeys([*assigned, *graded]))
 
     def row(student: Student, outcome: Outcome | None) -> list[Cell]:
         who = [student.name, student.id, student.email, student.group]
         when = [student.submitted, student.late]
         if outcome is None:
-            return [*who, None, total(points), *when, "no submission", *[""] * (len(parts) + 2)]
+            return [*who, None, points, *when, "no submission", *[""] * (len(parts) + 2)]
         return [
             *who,
             outcome.score_of(student),
-            total(points) if outcome.fault else outcome.out_of,
+            points if outcome.fault else outcome.out_of,
             *when,
             "; ".join(filter(None, [*outcome.flags, outcome.origin])),
             *map(part_scores(outcome.results).get, parts),

@@ -99,7 +99,7 @@ def outcome_of(entry: Entry, grade: Grade) -> Outcome:
     return Outcome(
         entry,
         report.score,
-        out_of=total(grade.inputs.points),
+        out_of=report.points,
         results=tuple(_shared(replace(result, detail="")) for result in report.results),
         notes=tuple(dict.fromkeys([*report.notes, *entry.problems])),
         broken_parts=broken,
@@ -114,10 +114,6 @@ def part_scores(results: Iterable[Result]) -> dict[str, float]:
     for result in results:
         scores[part_of(result.name)] += result.score
     return {part: round(score, 2) for part, score in scores.items()}
-
-
-def total(points: dict[str, float]) -> float:
-    return round(sum(points.values()), 2)
 
 
 @lru_cache(maxsize=4096)

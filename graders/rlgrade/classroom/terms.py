@@ -4,13 +4,12 @@ import shlex
 from pathlib import Path
 
 from rlgrade.classroom import store
-from rlgrade.classroom.outcomes import total
 from rlgrade.classroom.record import Homework, Record
 from rlgrade.classroom.summary import say
 from rlgrade.common.errors import CommandError
 from rlgrade.common.text import listing
+from rlgrade.result.points import assigned_names, total_points
 from rlgrade.spec.assignment import Assignment
-from rlgrade.spec.check import part_of
 from rlgrade.spec.settings import Settings
 
 MAX_NAMES = 3  # In one message.
@@ -60,9 +59,9 @@ def settle_terms(out: Path, record: Record, assignment: Assignment, given: Setti
     else:
         settings = _kept_settings(out, record, assignment)
         if settings != given:
-            points = total(settings.points)
+            points = total_points(assignment, settings)
             say(f"Using the settings that the class was graded with: {points:g} points.")
-    names = [name for name in assignment.names if part_of(name) in settings.points]
+    names = assigned_names(assignment, settings)
     record.assignment = Homework(assignment.manifest.title, names, str(assignment.manifest.folder))
     return settings
 
@@ -78,9 +77,10 @@ def _kept_settings(out: Path, record: Record, assignment: Assignment) -> Setting
             " with --config."
         )
     settings = Settings(**record.settings)
-    if gone := [part for part in settings.points if part not in assignment.parts]:
+    mentioned = [*settings.points, *settings.name_points, *settings.skip, *settings.extra]
+    if gone := [each for each in dict.fromkeys(mentioned) if not assignment.checks_of(each)]:
         raise CommandError(
-            f"The settings of the class in {out} assign {listing(gone, MAX_NAMES)}, which the"
+            f"The settings of the class in {out} have {listing(gone, MAX_NAMES)}, which the"
             " assignment lacks. Give new ones with --config. An empty file gives the defaults."
         )
     return settings

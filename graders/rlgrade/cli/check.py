@@ -34,7 +34,8 @@ def check(
 ) -> None:
     """Check your work on the visible cases. Exits 0 if all pass, and 1 if not.
 
-    PATH is a folder, by default this one, a notebook, a zip, or the file of one part.
+    PATH is a folder, by default this one, a notebook, a zip, or the file of one part. Extra credit
+    that is not started does not count as failing.
     """
     if watch and (debug or json_path):
         raise CommandError("--watch cannot be combined with --debug or --json.")
@@ -53,7 +54,7 @@ def check(
     if json_path:
         write_json(json_path, report)
     show_report(report, command, shown=1)
-    passed = all(result.passed for result in report.results)
+    passed = not any(result.needs_work for result in report.results)
     if debug and not passed:
         from rlgrade.cli.debug import debug_first_failure
 

@@ -27,10 +27,12 @@ from rlgrade.spec.check import short
 
 def debug_first_failure(grading: Grading, report: Report) -> None:
     """Run the case that the report showed first."""
-    failures = [each for each in report.results if not each.passed and each.status != "not run"]
+    failures = [each for each in report.results if each.needs_work and each.status != "not run"]
     if not failures:
         return
-    first = min(failures, key=lambda result: (result.status != "failed", bool(result.blamed)))
+    first = min(
+        failures, key=lambda each: (each.status != "failed", each.is_extra, bool(each.blamed))
+    )
     run = next(run for run in grading.runs[first.name] if run.check.id == first.check)
     check = run.check
     case = grading.harness.key.cases(check)[run.failures.index(run.failure)]

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from rlgrade.author.skipping import without_skipped
 from rlgrade.cli.options import assignment_option, chosen_assignment, only_option
 from rlgrade.cli.staff_options import config_option, sandbox_option
 from rlgrade.common import outputs
@@ -38,6 +39,7 @@ def diff(
         outputs.check_output(page, _is_own_page)
     assignment = chosen_assignment(assignment_folder, graded=path)
     settings = load_settings(assignment, config)
+    assignment = without_skipped(assignment, settings)
     with open_grader(assignment, settings, confined) as grader:
         grading, names = grader.run(read_submission(path, assignment), only)
         # Imported late, so that the workers' libraries start loading first.

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from rlgrade.author.skipping import without_skipped
 from rlgrade.cli.options import (
     assignment_option,
     chosen_assignment,
@@ -47,6 +48,7 @@ def grade(
     """Grade a folder or a zip, on visible and hidden cases. Exits 0 whatever the score."""
     assignment = chosen_assignment(assignment_folder, graded=path)
     settings = load_settings(assignment, config)
+    assignment = without_skipped(assignment, settings)
     with open_grader(assignment, settings, confined) as grader:
         report = grader.grade(read_submission(path, assignment), only, jobs, real_clock)
     if json_path:

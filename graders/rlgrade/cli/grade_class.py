@@ -4,13 +4,13 @@ from pathlib import Path
 
 import click
 
+from rlgrade.author.skipping import without_skipped
 from rlgrade.classroom import gradebooks, sites, store
 from rlgrade.classroom.adjust_file import read_adjustments
 from rlgrade.classroom.adjusting import with_adjustments
 from rlgrade.classroom.canvas import Gradebook, choose_gradebook
 from rlgrade.classroom.exports import FORMATS, open_export
 from rlgrade.classroom.handback import check_handback, hand_back, say_how_to_hand_back
-from rlgrade.classroom.outcomes import total
 from rlgrade.classroom.overrides import check_overrides
 from rlgrade.classroom.record import (
     Record,
@@ -34,6 +34,7 @@ from rlgrade.common.errors import CommandError
 from rlgrade.common.parallel import cores
 from rlgrade.common.text import suggestion
 from rlgrade.result.grader import open_grader
+from rlgrade.result.points import total_points
 from rlgrade.spec.settings import load_settings
 
 MAX_COLUMN_POINTS = 9999
@@ -155,7 +156,8 @@ def grade_class(
         record = earlier or upgrade(out, assignment.manifest, named)
         say(f"Assignment: {title}")
         settings = settle_terms(out, record, assignment, given)
-        points = total(settings.points)
+        assignment = without_skipped(assignment, settings)
+        points = total_points(assignment, settings)
         record.gradebook = choose_gradebook(record.gradebook, gradebook, column, column_points)
         held = {entry.results for entry in record.entries}
         with open_export(export_path, assignment, format, record) as export:
@@ -183,7 +185,7 @@ def grade_class(
         outcomes, sheet = handback.outcomes, handback.sheet
         export_name = export_path.resolve().name
         files = {
-            "grades.csv": gradebooks.grades_csv(outcomes, record, settings.points),
+            "grades.csv": gradebooks.grades_csv(outcomes, record, list(settings.points), points),
             "changes.csv": gradebooks.changes_csv(outcomes),
             "report.html": report_html(out, title, export_name, outcomes, record.absent, points),
         }

@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from rlgrade.build.files import rendered
-from rlgrade.cli.options import assignment_option
-from rlgrade.spec.manifest import find_folder, read_manifest
+from rlgrade.cli.options import assignment_option, chosen_assignment
+from rlgrade.result.points import points_of
 from rlgrade.spec.settings import Settings
 
 
@@ -14,5 +14,8 @@ from rlgrade.spec.settings import Settings
 @assignment_option
 def settings(assignment_folder: Path | None) -> None:
     """Print a commented settings file, with every value at its default."""
-    manifest = read_manifest(assignment_folder or find_folder())
-    click.echo(rendered("course.toml", defaults=Settings(manifest.points)), nl=False)
+    assignment = chosen_assignment(assignment_folder)
+    defaults, names = Settings(assignment.manifest.points), assignment.names
+    name_points = {name: points_of([name], assignment, defaults) for name in names}
+    text = rendered("course.toml", defaults=defaults, name_points=name_points, example=names[-1])
+    click.echo(text, nl=False)

@@ -28,8 +28,12 @@ FILE_ISOLATION = ("read staff files", "write staff files")
 
 def is_own(submission: Submission, assignment: Assignment) -> bool:
     """Say whether every file is the reference's, a stub or the sample's."""
-    manifest, stubs = assignment.manifest, assignment.outline.stubs
-    own = {(f"{part}.py", essence(stub.encode())) for part, stub in stubs.items()}
+    manifest, outline = assignment.manifest, assignment.outline
+    own = {
+        (f"{part}.py", essence(stub.encode()))
+        for part in assignment.parts
+        for stub in outline.versions_of_stub(part)
+    }
     for folder in filter(None, [manifest.reference, manifest.template, manifest.sample]):
         own |= {
             (path.name, essence(path.read_bytes())) for path in folder.glob("*") if path.is_file()

@@ -110,11 +110,14 @@ def _culprits(grading: Grading, blamed: list[str]) -> str:
 def _culprit(grading: Grading, name: str) -> str:
     if grading.kind(name) == "no import":
         return f"{part_of(name)}.py, which does not import"
+    if name in grading.settings.skip:
+        return f"`{name}`, which is not assigned, and is not as the reference has it"
     if name not in grading.assigned:
         return f"`{name}`, whose mistake is charged once, to another name that uses it"
     if all(run.passed for run in grading.runs[name]):
         return f"`{name}`, which passes but is not quite the reference's"
-    return f"`{name}`, which {STATES.get(grading.kind(name), 'fails')}"
+    extra = "is extra credit and " if name in grading.settings.extra else ""
+    return f"`{name}`, which {extra}{STATES.get(grading.kind(name), 'fails')}"
 
 
 def _advice_on_stopping(grading: Grading, name: str) -> str:

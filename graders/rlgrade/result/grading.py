@@ -7,6 +7,7 @@ from typing import Any
 from rlgrade.common.parallel import in_threads
 from rlgrade.judge.inexact import is_inexact, is_nearly_right
 from rlgrade.judge.runs import NOT_RUN, CheckRun, Harness, PartRunner, Usage
+from rlgrade.result.points import assigned_names
 from rlgrade.spec.assignment import Assignment
 from rlgrade.spec.check import part_of, parts_of
 from rlgrade.spec.settings import Settings
@@ -62,7 +63,16 @@ class Grading:
 
     @cached_property
     def assigned(self) -> list[str]:
-        return [name for name in self.assignment.names if part_of(name) in self.settings.points]
+        return assigned_names(self.assignment, self.settings)
+
+    @cached_property
+    def suspects(self) -> list[str]:
+        """The names that a failure may be put down to.
+
+        Staff's key has the skipped ones too, so the reference is lent for them as for any other.
+        """
+        skipped = self.settings.skip if self.hidden else []
+        return [name for name in self.assignment.names if name in self.assigned or name in skipped]
 
     def runner(
         self, part: str, patched: Submission | None = None, usage: Usage | None = None
@@ -159,14 +169,14 @@ class Grading:
 
     def calls(self, name: str) -> list[str]:
         """List the names that this one calls, directly or not."""
-        return self.uses.among(name, self.assigned)
+        return self.uses.among(name, self.suspects)
 
     def needs(self, name: str) -> list[str]:
         """List the names that could make this one fail: also all of a file that cannot be read."""
         called = self.calls(name)
         parts = {module for module, _ in self.uses.reached(name)} & self.settings.points.keys()
         lost = {part for part in parts - {part_of(name)} if self.uses.is_lost(part)}
-        return [other for other in self.assigned if other in called or part_of(other) in lost]
+        return [other for other in self.suspects if other in called or part_of(other) in lost]
 
     def blame(self, name: str) -> list[str]:
         """List the failed names that could have made this one fail, and not the other way round."""
@@ -176,5 +186,9 @@ class Grading:
             other
             for other in self.needs(name)
             if self.unearned(other)
-            and (self.kind(other) == "no import" or name not in self.needs(other))
+            and (
+                self.kind(other) == "no import"
+                or (other in self.settings.skip and name in self.assigned)
+                or name not in self.needs(other)
+            )
         ]

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from rlgrade.result.grading import Grading, Loans
 from rlgrade.result.patching import Loan, patched, reference_uses
-from rlgrade.result.points import points_by_check
+from rlgrade.result.points import dearest, points_by_check
 from rlgrade.spec.check import part_of
 
 # The containers in which a name may answer, and the reference does not.
@@ -70,6 +70,7 @@ class Lender:
         grading = self.grading
         heirs = [name for name in grading.failed() if grading.uses.among(name, [self.base])]
         heirs = [name for name in heirs if grading.kind(name) != "no import"]
+        heirs = [name for name in heirs if name in grading.assigned]  # A skipped one cannot pay.
         if len(heirs) < 2:
             return
         mended: dict[str, set[str]] = {name: set() for name in heirs}
@@ -78,8 +79,7 @@ class Lender:
                 if grading.unearned(name) - mended[name]:
                     mended[name] |= self._try(name, Loan(self._lendable(name), self.base, way))
         points = points_by_check(self.assignment, grading.settings)
-        dearest = max(heirs, key=lambda name: sum(points[check] for check in mended[name]))
-        charged = mended.pop(dearest)
+        charged = mended.pop(dearest(mended, points, grading.settings.extra))
         if spared := set().union(*mended.values()):
             self.loans.restored.update(dict.fromkeys(spared, (self.base,)))
             self.loans.charged.update(dict.fromkeys(charged, self.base))

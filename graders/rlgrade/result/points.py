@@ -1,5 +1,7 @@
 """Which names count in a course, and what each check is worth."""
 
+from collections.abc import Collection, Mapping
+
 from rlgrade.spec.assignment import Assignment
 from rlgrade.spec.check import Check, part_of
 from rlgrade.spec.settings import Settings
@@ -37,6 +39,17 @@ def total_points(assignment: Assignment, settings: Settings) -> float:
     """Return what a score is out of. Extra credit is no part of that."""
     required = [name for name in assigned_names(assignment, settings) if name not in settings.extra]
     return points_of(required, assignment, settings)
+
+
+def dearest(
+    mended: Mapping[str, Collection[str]], points: dict[str, float], extra: Collection[str]
+) -> str:
+    """Choose the name that pays for a shared mistake, given the checks that it costs each one.
+
+    Extra credit pays only if it costs no other name anything.
+    """
+    required = [name for name in mended if mended[name] and name not in extra]
+    return max(required or mended, key=lambda name: sum(points[check] for check in mended[name]))
 
 
 def _shares(total: float, checks: list[Check]) -> dict[str, float]:

@@ -5,13 +5,15 @@ from collections import defaultdict
 from dataclasses import replace
 
 from rlgrade.common.parallel import in_threads
-from rlgrade.common.text import listing
+from rlgrade.common.text import listing, printable
 from rlgrade.judge.runs import CheckRun
 from rlgrade.result.flags import file_flags
 from rlgrade.result.grading import Grading
+from rlgrade.result.optional import is_untried_extra, skipped_notes
 from rlgrade.result.points import points_by_check
 from rlgrade.result.results import Report, Result
 from rlgrade.result.stops import lines_of, stop_notes
+from rlgrade.spec.check import part_of
 
 NOTEWORTHY_BYTES = 2**20
 NOT_RUN_NOTES = {
@@ -29,6 +31,13 @@ def report_on(grading: Grading, names: list[str]) -> Report:
         if all(run.passed for run in grading.runs[name]):
             return [
                 Result(c.id, name, c.claim, points[c.id], "passed")
+                for c in grading.assignment.checks_of(name)
+            ]
+        if is_untried_extra(grading, name):
+            why = grading.submission.problems.get(part_of(name), "")
+            detail = f"Not started. {printable(why)}".rstrip()
+            return [
+                Result(c.id, name, c.claim, points[c.id], "not started", detail)
                 for c in grading.assignment.checks_of(name)
             ]
         if libraries := _broken_libraries(grading.runs[name]):
@@ -86,7 +95,7 @@ def _is_unsettled(grading: Grading, name: str) -> bool:
 
 
 def _notes(grading: Grading, names: list[str]) -> list[str]:
-    notes = []
+    notes = [] if grading.hidden else list(skipped_notes(grading, names))
     for library in _broken_libraries([run for name in names for run in grading.runs[name]]):
         error = textwrap.indent(grading.harness.launcher.broken[library], "    ")
         notes.append(

@@ -35,6 +35,11 @@ class Result:
         return self.status in ("passed", "lent")
 
     @property
+    def needs_work(self) -> bool:
+        """Whether something is amiss. Nobody has to start on extra credit."""
+        return not (self.passed or (self.is_extra and self.status == "not started"))
+
+    @property
     def score(self) -> float:
         return self.points if self.passed else 0.0
 

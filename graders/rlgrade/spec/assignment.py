@@ -1,6 +1,6 @@
 """The one value that tells the engine what it is grading."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from rlgrade.spec.check import Check
@@ -15,6 +15,14 @@ class Outline:
     stubs: dict[str, str]  # For each part, the file that students start from.
     libraries: frozenset[str]  # The modules that the assignment's requirements install.
     probe_modules: tuple[str, ...]  # What a worker must load before it is confined.
+    # The rest is empty until author/skipping.py has fitted the stubs to a course that skips names.
+    skipped: tuple[str, ...] = ()
+    solved: tuple[str, ...] = ()  # Those that the stubs hold with their solutions, and helpers.
+    full_stubs: dict[str, str] = field(default_factory=dict)  # As they were, where that differs.
+
+    def versions_of_stub(self, part: str) -> set[str]:
+        """Give what a student may have started from, since a handout may be older than a skip."""
+        return {self.stubs[part], self.full_stubs.get(part, self.stubs[part])}
 
 
 @dataclass(frozen=True, eq=False)

@@ -35,9 +35,9 @@ def copies_of(files: list[File], modules: list[str]) -> dict[str, list[File]]:
     return dict(copies)
 
 
-def choose_copy(part: str, stub: str, copies: list[File]) -> Choice:
+def choose_copy(part: str, stubs: set[str], copies: list[File]) -> Choice:
     """Prefer work to the untouched stub, then what is not a backup, then the topmost."""
-    untouched, texts = {b"", essence(stub.encode())}, _texts(copies)
+    untouched, texts = {b"", *(essence(stub.encode()) for stub in stubs)}, _texts(copies)
 
     def rank(file: File) -> tuple[bool, int, int]:
         return texts[file] in untouched, backups_around(file), len(file.path)

@@ -117,7 +117,7 @@ class Notebook:
         return dict.fromkeys(self._written_in_file(part), file) | {
             name: ast.dump(statement.node)
             for name, statement in self.worked_on.items()
-            if graded.get(name) == part
+            if graded.get(name) == part and name in self.stubs.assigned[part]
         }
 
     def knows_the_assignment(self) -> bool:

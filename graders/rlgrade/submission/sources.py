@@ -82,7 +82,8 @@ def choose_sources(files: list[File], assignment: Assignment) -> Sources:
         try:
             if part not in copies:
                 raise Refused(_why_missing(part, files))
-            sources.set(part, choose_copy(part, assignment.outline.stubs[part], copies[part]))
+            stubs = assignment.outline.versions_of_stub(part)
+            sources.set(part, choose_copy(part, stubs, copies[part]))
         except Refused as error:
             sources.set(part, error)
     found = find_notebooks(files, assignment, has_part_files=bool(copies))

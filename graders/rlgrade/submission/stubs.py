@@ -20,6 +20,11 @@ class Stubs:
             part: {short(name) for name in assignment.names if part_of(name) == part}
             for part in assignment.parts
         }
+        # A skipped name is no sign of work: a handout may hold its solution.
+        self.assigned = {
+            part: {name for name in names if f"{part}.{name}" not in assignment.outline.skipped}
+            for part, names in self.graded.items()
+        }
         self.all_graded = set(map(short, assignment.names))
         self.defined = {part: set().union(*map(defined, stubs[part])) for part in stubs}
         self.unwritten = {
@@ -33,14 +38,14 @@ class Stubs:
         return isinstance(statement, DEFINITIONS) and _kept_skeleton(statement) in self.unwritten
 
     def written_in(self, part: str, source: bytes) -> set[str]:
-        """Find the graded names that a part's file defines or imports, and not as stubs."""
+        """Find the assigned names that a part's file defines or imports, and not as stubs."""
         found: set[str] = set()
         for statement in parse(source):
             if self.is_untouched(statement):
                 found -= defined(statement)
             else:
                 found |= self.graded[part] if is_star_import(statement) else bound_at_top(statement)
-        return found & self.graded[part]
+        return found & self.assigned[part]
 
 
 stubs_of = functools.lru_cache(4)(Stubs)

@@ -14,7 +14,7 @@ import click
 from rlgrade.common.text import printable
 from rlgrade.result.results import Report, Result
 from rlgrade.spec.check import parts_of, short
-from rlgrade.view.summary import WORDS, Row, Summary, summarise
+from rlgrade.view.summary import WORDS, Row, Summary, next_label, summarise
 from rlgrade.view.terminal import coloured_lines
 
 Output = dict[str, str]  # The same thing in several forms, by their MIME types.
@@ -43,7 +43,7 @@ def report_output(report: Report, every_name: list[str]) -> Output:
     advice = list(_advice(summary, every_name))
     rows = summary.rows
     if len(rows) == 1 and summary.failures:  # Its remark follows in full.
-        rows = [rows[0]._replace(remark="")]
+        rows = [rows[0]._replace(remark="extra credit" if rows[0].lead.is_extra else "")]
     blocks = [
         f'<table style="{TABLE}">{"".join(map(_row, rows))}</table>',
         *map(_failure, summary.failures[:1]),
@@ -65,14 +65,11 @@ def _advice(summary: Summary, every_name: list[str]) -> Iterator[str]:
     if len(summary.failures) > 1:
         call = check_call(summary.failures[1].name, every_name)
         yield f"{len(summary.failures) - 1} more failing. See the next in full with `{call}`."
-    if summary.failures:
-        first = summary.failures[0]
-        verb, name = "fix", first.blamed[0] if first.blamed else first.name
-    elif summary.unwritten:
-        verb, name = "write", summary.unwritten[0]
-    else:
-        return
-    yield f"Next: {verb} `{short(name)}`, run its cell, and then `{check_call(name, every_name)}`."
+    if first := summary.next:
+        verb = "write" if first.status == "not started" else "fix"
+        name = first.blamed[0] if first.blamed else first.name
+        call = check_call(name, every_name)
+        yield f"{next_label(first)} {verb} `{short(name)}`, run its cell, and then `{call}`."
 
 
 def _row(row: Row) -> str:

@@ -35,32 +35,46 @@ class Summary:
     unwritten: list[str]  # The names that are not started.
     notes: list[str]
     score: str
+    next: Result | None  # What to work on first.
 
 
 def summarise(report: Report) -> Summary:
     groups = itertools.groupby(report.results, lambda result: result.name)
     rows = [_row(list(group)) for _, group in groups]
-    leads = [row.lead for row in rows]
-    # Root causes come first, and a file that does not import is shown once.
+    leads = sorted((row.lead for row in rows), key=lambda lead: lead.is_extra)
+    # Root causes come first and extra credit last, and a file that does not import is shown once.
     failures = [lead for lead in leads if lead.status in ("failed", "failed hidden")]
     failures = list({(r.detail, r.cause): r for r in reversed(failures)}.values())[::-1]
-    failures.sort(key=lambda result: bool(result.blamed))
+    failures.sort(key=lambda result: (result.is_extra, bool(result.blamed)))
+    unwritten = [lead for lead in leads if lead.status == "not started"]
     return Summary(
         rows=rows,
         failures=failures,
-        unwritten=[lead.name for lead in leads if lead.status == "not started"],
+        unwritten=[lead.name for lead in unwritten],
         notes=[
             *(f"Note: {printable(note)}" for note in report.notes),
             *(f"Leaderboard: {column} {value:.3f}" for column, value in report.leaderboard.items()),
         ],
-        score=f"Score: {report.score:g} / {report.points:g}",
+        score=f"Score: {report.score:g} / {report.points:g}{_extra_credit(report)}",
+        next=min([*failures, *unwritten], key=lambda result: result.is_extra, default=None),
     )
+
+
+def next_label(first: Result) -> str:
+    return "For extra credit:" if first.is_extra else "Next:"
+
+
+def _extra_credit(report: Report) -> str:
+    extra = [result for result in report.results if result.is_extra]
+    score, points = sum(r.score for r in extra), sum(r.points for r in extra)
+    return f", with {score:g} of {points:g} for extra credit" if extra else ""
 
 
 def _row(group: list[Result]) -> Row:
     lead = next((result for result in group if not result.passed), group[0])
     score, points = sum(r.score for r in group), sum(r.points for r in group)
-    return Row(lead, score, points, _remark(lead, group))
+    remarks = ["extra credit" if lead.is_extra else "", _remark(lead, group)]
+    return Row(lead, score, points, "; ".join(filter(None, remarks)))
 
 
 def _remark(lead: Result, group: list[Result]) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import click
 
 from rlgrade.result.results import Report, Result
-from rlgrade.view.summary import WORDS, Summary, summarise
+from rlgrade.view.summary import WORDS, Summary, next_label, summarise
 
 WIDTH = 100
 MAX_FAILURES = 10  # Shown in full by `grade`.
@@ -36,13 +36,12 @@ def coloured_lines(summary: Summary, shown: int) -> Iterator[str]:
 
 
 def _advice(summary: Summary, command: str, shown: int) -> Iterator[str]:
-    failures, unwritten = summary.failures, summary.unwritten
+    failures, first = summary.failures, summary.next
     if len(failures) > shown:
         yield f"{len(failures) - shown} more failing. See one in full with --only NAME."
-    if failures:
-        yield f"Next: {command} --only {failures[0].name}"
-    elif unwritten:
-        yield f"Next: write {unwritten[0]}, then run: {command} --only {unwritten[0]}"
+    if first:
+        write = f"write {first.name}, then run: " if first.status == "not started" else ""
+        yield f"{next_label(first)} {write}{command} --only {first.name}"
 
 
 def _word(result: Result) -> str:
