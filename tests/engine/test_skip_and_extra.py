@@ -161,6 +161,19 @@ def test_no_caller_loses_points_to_an_optional_name(role, state, grader, tmp_pat
     assert grader.grade(folder, **{role: ["sums.total"]})["score"] == 90
 
 
+def test_a_skipped_name_that_calls_its_caller_is_lent_too(grader, tmp_path):
+    folder = tiny.right_copy(tmp_path)
+    prepend(folder, "sums.total", "return weighted_total([Reading(v, 1.0) for v in values])")
+    assert grader.grade(folder, skip=["sums.total"])["score"] == 90
+
+
+@pytest.mark.parametrize("cells", [[], [definition(STUBS["sums"], "total")]])
+def test_a_notebook_loses_nothing_to_a_skipped_name(cells, grader, tmp_path):
+    path = tmp_path / "work.ipynb"
+    path.write_bytes(notebook(*cells, "def mean(values):\n    return total(values) / len(values)"))
+    assert grader.grade(path, "stats.mean", skip=["sums.total"])["score"] == 10
+
+
 def test_a_caller_of_a_skipped_name_pays_for_its_own_mistake(grader, tmp_path):
     folder = tiny.right_copy(tmp_path)
     rewrite(folder, "sums.total", "stub")

@@ -55,7 +55,10 @@ def checker_files(assignment: Assignment, settings: Settings, key: Key) -> Files
 
 
 def autograder_files(assignment: Assignment, settings: Settings, key: Key) -> Files:
-    """Gather Gradescope's two scripts, and the whole grader with the whole key."""
+    """Gather Gradescope's two scripts, and the whole grader with the whole key.
+
+    That includes the skipped names' cases, which tell whether to lend the reference's version.
+    """
     manifest = assignment.manifest
     required = requirements(FOR_GRADING, manifest)
     scripts = {

@@ -11,7 +11,7 @@ from rlgrade.result.flags import file_flags
 from rlgrade.result.grading import Grading
 from rlgrade.result.optional import is_untried_extra, skipped_notes
 from rlgrade.result.points import points_by_check
-from rlgrade.result.results import Report, Result
+from rlgrade.result.results import Report, Result, Status
 from rlgrade.result.stops import lines_of, stop_notes
 from rlgrade.spec.check import part_of
 
@@ -27,25 +27,22 @@ def report_on(grading: Grading, names: list[str]) -> Report:
     """Word the verdicts on these names."""
     points = points_by_check(grading.assignment, grading.settings)
 
+    def all_alike(name: str, status: Status, detail: str = "") -> list[Result]:
+        checks = grading.assignment.checks_of(name)
+        return [Result(c.id, name, c.claim, points[c.id], status, detail) for c in checks]
+
     def results_of(name: str) -> list[Result]:
         if all(run.passed for run in grading.runs[name]):
-            return [
-                Result(c.id, name, c.claim, points[c.id], "passed")
-                for c in grading.assignment.checks_of(name)
-            ]
+            return all_alike(name, "passed")
         if is_untried_extra(grading, name):
-            why = grading.submission.problems.get(part_of(name), "")
-            detail = f"Not started. {printable(why)}".rstrip()
-            return [
-                Result(c.id, name, c.claim, points[c.id], "not started", detail)
-                for c in grading.assignment.checks_of(name)
-            ]
+            submission = grading.submission
+            why = submission.problems.get(part_of(name)) or submission.undefined.get(name)
+            return all_alike(
+                name, "not started", f"Not started: {printable(why)}" if why else "Not started."
+            )
         if libraries := _broken_libraries(grading.runs[name]):
             detail = f"Not run: {listing(libraries)} does not load on this computer."
-            return [
-                Result(c.id, name, c.claim, points[c.id], "not run", detail)
-                for c in grading.assignment.checks_of(name)
-            ]
+            return all_alike(name, "not run", detail)
         from rlgrade.result.failures import failed_results
 
         return list(failed_results(grading, name, points))
