@@ -1,4 +1,4 @@
-"""Times report.html for large classes, which are made by repeating a graded one.
+"""Measures report.html's CPU time for large classes, which are made by repeating a graded one.
 
 python benchmarks/report_page.py graded
 """
@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 from playwright.sync_api import Browser, sync_playwright
@@ -17,20 +18,13 @@ from tabulate import tabulate
 from rlgrade.classroom import store
 from rlgrade.classroom.entries import Student
 from rlgrade.classroom.outcomes import Outcome, outcome_of
-from rlgrade.classroom.record import load_record
+from rlgrade.classroom.record import Record, load_record
 from rlgrade.classroom.report import report_html
 
 SIZES = (500, 2000)
 RUNS = 5
 VARIANTS = 10  # Of each mistake, since a large class has more of them than a small one.
-# Each of these returns milliseconds, up to the end of the layout.
-LOAD = "() => (document.body.offsetHeight, performance.now())"
-SEARCH = """text => {
-  const start = performance.now(), query = document.getElementById("query");
-  query.value = text;
-  query.dispatchEvent(new Event("input"));
-  return document.body.offsetHeight, performance.now() - start;
-}"""
+PAINTED = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
 QUERIES = ("s", "student 1", "student 123", "")
 
 
@@ -58,14 +52,27 @@ def repeated(out: Path, size: int) -> list[Outcome]:
 
 
 def measure(out: Path, outcomes: list[Outcome], browser: Browser, path: Path) -> list[float]:
-    start = time.process_time()
-    page = report_html(out, "A large class", "class.zip", outcomes, [], outcomes[0].out_of or 0)
+    start, points = time.process_time(), outcomes[0].out_of or 0
+    page = report_html(out, "A large class", "class.zip", outcomes, Record(), points)
     making = 1000 * (time.process_time() - start)
     path.write_bytes(page)
     with browser.new_page() as tab:
+        session = tab.context.new_cdp_session(tab)
+        session.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+        def busy_ms() -> float:
+            """Return the CPU time of the page's thread so far, once it has painted."""
+            tab.evaluate(PAINTED)
+            metrics = session.send("Performance.getMetrics")["metrics"]
+            return next(1000 * each["value"] for each in metrics if each["name"] == "TaskDuration")
+
         tab.goto(path.as_uri())
-        load = tab.evaluate(LOAD)
-        return [making, len(page) / 1000, load, max(tab.evaluate(SEARCH, q) for q in QUERIES)]
+        times = [busy_ms()]
+        for query in QUERIES:
+            tab.fill("#query", query)
+            times.append(busy_ms())
+    search = max(after - before for before, after in pairwise(times))
+    return [making, len(page) / 1000, times[0], search]
 
 
 def main(out: Path) -> None:
@@ -76,7 +83,7 @@ def main(out: Path) -> None:
             outcomes, path = repeated(out, size), Path(folder) / "report.html"
             runs = [measure(out, outcomes, browser, path) for _ in range(RUNS)]
             table.append([size, *map(statistics.median, zip(*runs, strict=True))])
-    headers = ["Students", "Making, CPU ms", "Size, kB", "Loading, ms", "Slowest search, ms"]
+    headers = ["Students", "Making, ms", "Size, kB", "Loading, ms", "Slowest search, ms"]
     print(tabulate(table, headers, "github", floatfmt=".0f"))
 
 

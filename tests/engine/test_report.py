@@ -10,6 +10,7 @@ from courses import BROKEN, KNOWN, RIGHT, UNKNOWN, QuickCourse
 from rlgrade.classroom import store
 from rlgrade.classroom.entries import Entry, Student
 from rlgrade.classroom.outcomes import Outcome
+from rlgrade.classroom.record import Record
 from rlgrade.classroom.report import report_html
 from rlgrade.classroom.report_figures import percent, spread_of
 from rlgrade.result.results import Result
@@ -28,6 +29,7 @@ SOURCES = {
 ADJUSTMENTS = f"""\
 id,points,reason
 301,1.5,Written question
+309,2,Talk
 304,-1,"{HOSTILE.replace('"', '""')}"
 """
 
@@ -50,7 +52,9 @@ def report(tmp_path_factory):
 
 
 def page_of(folder, outcomes):
-    (folder / "report.html").write_bytes(report_html(folder, "Sums", "class.zip", outcomes, [], 6))
+    (folder / "report.html").write_bytes(
+        report_html(folder, "Sums", "class.zip", outcomes, Record(), 6)
+    )
     return folder / "report.html"
 
 
@@ -106,7 +110,7 @@ def test_everyone_has_a_row(browser, report, script):
     assert rows["Ann Lee"].startswith("Ann Lee 301 7.5 +1.5 (Written question)")
     assert rows["Ed"] == "Ed 305 4 sums.fading_sums −2"
     assert rows["Gus"] == "Gus 307 0 all of sums −6 syntax error: sums.py"
-    assert rows["Ivy"] == "Ivy 309 – no submission"
+    assert rows["Ivy"] == "Ivy 309 – +2 (Talk) no submission"
     assert tab.page.locator("#query").is_visible() == script
 
 

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from rlgrade.classroom.entries import Student
 from rlgrade.classroom.outcomes import Outcome
+from rlgrade.classroom.record import Record
 from rlgrade.classroom.report_figures import pass_rates, percent, spread_of
 from rlgrade.classroom.report_mistakes import ranked_mistakes
 from rlgrade.classroom.report_rows import rows_by_submission, student_rows
@@ -15,11 +15,11 @@ def report_html(
     title: str,
     export_name: str,
     outcomes: list[Outcome],
-    absent: list[Student],
+    record: Record,
     points: float,
 ) -> bytes:
     """Return the page for the assignment of this `title`."""
-    rows = student_rows(outcomes, absent)
+    rows = student_rows(outcomes, record)
     submissions = rows_by_submission(rows)
     counted = [submission for submission in submissions if submission.outcome.counts]
     scores = [row.score for each in counted for row in each.rows if row.score is not None]
@@ -30,7 +30,7 @@ def report_html(
         points=points,
         rows=rows,
         submissions=submissions,
-        absent=absent,
+        absent=record.absent,
         spread=spread_of(scores, points) if scores else None,
         mistakes=ranked_mistakes(counted, out),
         rates=pass_rates([submission.outcome for submission in counted]),

@@ -1,14 +1,16 @@
 """The class report's table of students."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from urllib.parse import quote
 
-from rlgrade.classroom.adjustments import Adjustment
+from rlgrade.classroom.adjusting import by_key
+from rlgrade.classroom.adjustments import Adjustment, key_of
 from rlgrade.classroom.entries import Student
 from rlgrade.classroom.feedback import page_path
 from rlgrade.classroom.history import Move
 from rlgrade.classroom.outcomes import Outcome, by_student
+from rlgrade.classroom.record import Record
 from rlgrade.result.results import Result
 from rlgrade.spec.check import part_of
 
@@ -38,12 +40,12 @@ class Row:
     """One student. Those who handed nothing in have no outcome."""
 
     student: Student
-    outcome: Outcome | None
-    score: float | None
-    link: str  # To the feedback page, if there is one.
-    losses: list[Loss]
     adjustments: list[Adjustment]
     flags: list[str]
+    outcome: Outcome | None = None
+    score: float | None = None
+    link: str = ""  # To the feedback page, if there is one.
+    losses: list[Loss] = field(default_factory=list)
 
     @property
     def identity(self) -> str:
@@ -71,9 +73,13 @@ class SubmissionRows:
     rows: list[Row]
 
 
-def student_rows(outcomes: list[Outcome], absent: list[Student]) -> list[Row]:
+def student_rows(outcomes: list[Outcome], record: Record) -> list[Row]:
     """List everyone by name."""
-    return [_row(student, outcome) for student, outcome in by_student(outcomes, absent)]
+    adjustments = by_key(record.adjustments)
+    return [
+        _row(student, outcome, adjustments.get(key_of(student), []))
+        for student, outcome in by_student(outcomes, record.absent)
+    ]
 
 
 def rows_by_submission(rows: list[Row]) -> list[SubmissionRows]:
@@ -84,18 +90,18 @@ def rows_by_submission(rows: list[Row]) -> list[SubmissionRows]:
     return list(submissions.values())
 
 
-def _row(student: Student, outcome: Outcome | None) -> Row:
+def _row(student: Student, outcome: Outcome | None, adjustments: list[Adjustment]) -> Row:
     if not outcome:
-        return Row(student, None, None, link="", losses=[], adjustments=[], flags=["no submission"])
+        return Row(student, adjustments, flags=["no submission"])
     score = outcome.score_of(student)
     return Row(
         student,
-        outcome,
-        score,
+        adjustments,
+        flags=[*outcome.flags, *filter(None, [outcome.origin])],
+        outcome=outcome,
+        score=score,
         link="" if score is None else quote(page_path(student, outcome)),
         losses=_losses(outcome),
-        adjustments=outcome.adjustments_of(student),
-        flags=[*outcome.flags, *filter(None, [outcome.origin])],
     )
 
 

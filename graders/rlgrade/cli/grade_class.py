@@ -187,7 +187,7 @@ def grade_class(
         files = {
             "grades.csv": gradebooks.grades_csv(outcomes, record, list(settings.points), points),
             "changes.csv": gradebooks.changes_csv(outcomes),
-            "report.html": report_html(out, title, export_name, outcomes, record.absent, points),
+            "report.html": report_html(out, title, export_name, outcomes, record, points),
         }
         write_outputs(out, record, files | sites.import_files(outcomes, book, sheet, points))
     say(f"Wrote {out / 'grades.csv'} and {out / 'report.html'}.")
