@@ -51,9 +51,19 @@ def test_every_failing_check_that_says_something_new_is_shown():
         Result("a.f[pure]", "a.f", "changes nothing", 1, "failed", "It changed x", "a cause"),
         Result("a.f[again]", "a.f", "is still right", 1, "failed", "Got 3", "a cause"),
     ]
-    feedback = feedback_on("Title", Report(results), 3)
+    feedback = feedback_on("Title", Report(results))
     for text in (as_page(feedback).decode(), as_text(feedback)):
         assert (text.count("Got 3"), text.count("It changed x")) == (1, 1)
+
+
+def test_extra_credit_is_marked_and_not_in_the_total(course):
+    course.config.write_text('parts = ["sums"]\nextra = ["sums.total"]\n[points]\nsums = 6\n')
+    course.hand_in(ann=RIGHT)
+    course.run()
+    ((score, out_of),) = course.grades("score", "out_of").values()
+    assert float(score) > float(out_of)
+    assert f"Score: {score} / {out_of}" in pages(course)["ann.html"]
+    assert pages(course)["ann.html"].count("extra credit") == 1
 
 
 def test_page_has_nothing_of_a_hidden_case_the_reference_or_the_staffs_flags(course):
@@ -167,6 +177,7 @@ def test_run_that_dies_at_any_write_goes_on_to_the_same_files(course, monkeypatc
         return replacing(path)
 
     monkeypatch.setattr(outputs, "replacing", dying)
+    monkeypatch.setattr("rlgrade.classroom.feedback.THREADS", 1)  # A real kill ends them all.
     course.run(*adjust)
     whole = outputs_now()
     assert course.out / "feedback/102.html" in written

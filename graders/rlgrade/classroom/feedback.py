@@ -6,14 +6,15 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from rlgrade.classroom import store
 from rlgrade.classroom.entries import Entry, Student
 from rlgrade.classroom.outcomes import Outcome
 from rlgrade.common import outputs
+from rlgrade.common.parallel import in_threads
 from rlgrade.result.results import Report
 from rlgrade.view.feedback import Feedback, as_page, feedback_on
 
 FOLDER = "feedback"
+THREADS = 4  # Writing a page is mostly waiting for the disk.
 # Windows keeps these names for its devices, whatever follows a dot.
 DEVICE = re.compile(r"(?:con|prn|aux|nul|com\w|lpt\w) *(?:\..*)?", re.IGNORECASE)
 
@@ -41,25 +42,14 @@ def _digest(*texts: str) -> str:
     return outputs.digest(ascii(texts).encode())
 
 
-def feedback_by_results(out: Path, title: str, outcomes: list[Outcome]) -> dict[str, Feedback]:
+def feedback_by_results(title: str, outcomes: list[Outcome]) -> dict[str, Feedback]:
     """Return the feedback on each submission that has a score, by the name of its results file."""
-    return {
-        outcome.entry.results: feedback_on(title, _report(out, outcome), outcome.out_of)
-        for outcome in outcomes
-        if outcome.graded is not None and outcome.out_of is not None
-    }
-
-
-def _report(out: Path, outcome: Outcome) -> Report:
-    """Add the details of an outcome's failures, which are only on disk."""
-    results = list(outcome.results)
-    if outcome.failures and (grade := store.load_if_whole(out, outcome.entry.results)):
-        details = {result.check: result.detail for result in grade.report.results}
-        results = [
-            result if result.passed else replace(result, detail=details[result.check])
-            for result in results
-        ]
-    return Report(results, list(outcome.notes))
+    feedback = {}
+    for outcome in outcomes:
+        if outcome.graded is not None:
+            report = Report(list(outcome.results), list(outcome.notes))
+            feedback[outcome.entry.results] = feedback_on(title, report)
+    return feedback
 
 
 def for_student(feedback: Feedback, student: Student, outcome: Outcome) -> Feedback:
@@ -89,11 +79,15 @@ def write_pages(out: Path, outcomes: list[Outcome], feedback: dict[str, Feedback
         if path not in readers:
             outputs.remove_output(path, partial(_is_own, path))
     outputs.remove_drafts(out / FOLDER)
-    for path, (student, outcome) in readers.items():
+
+    def write(path: Path) -> None:
+        student, outcome = readers[path]
         own = for_student(feedback[outcome.entry.results], student, outcome)
         page = outputs.sealed_markup(as_page(own, student.label) + _mark(path))
         if not path.is_file() or path.read_bytes() != page:
             outputs.write_outputs({path: page}, partial(_is_own, path))
+
+    in_threads(write, list(readers), THREADS)
     return len(readers)
 
 

@@ -39,7 +39,7 @@ def hand_back(
     out: Path, title: str, outcomes: list[Outcome], book: Gradebook | None, sheet: Worksheet | None
 ) -> Handback:
     """Write the pages and the zips."""
-    feedback = feedback_by_results(out, title, outcomes)
+    feedback = feedback_by_results(title, outcomes)
     pages = write_pages(out, outcomes, feedback)
     bundles = {"canvas": canvas_bundle(outcomes, feedback, book), "moodle": Bundle()}
     if sheet:  # Without it, nothing tells a team's id from a participant's.

@@ -1,8 +1,8 @@
-"""The little that is kept in memory of each graded submission."""
+"""What is kept in memory of each graded submission."""
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
@@ -23,7 +23,7 @@ class Outcome:
     entry: Entry
     graded: float | None = None  # The score before any adjustment.
     out_of: float | None = None
-    results: tuple[Result, ...] = ()  # Without their details, which stay on disk.
+    results: tuple[Result, ...] = ()
     notes: tuple[str, ...] = ()
     broken_parts: dict[str, str] = field(default_factory=dict)  # Why each could not be run.
     moves: tuple[Move, ...] = ()  # Oldest first.
@@ -100,7 +100,7 @@ def outcome_of(entry: Entry, grade: Grade) -> Outcome:
         entry,
         report.score,
         out_of=report.points,
-        results=tuple(_shared(replace(result, detail="")) for result in report.results),
+        results=tuple(map(_shared, report.results)),
         notes=tuple(dict.fromkeys([*report.notes, *entry.problems])),
         broken_parts=broken,
         moves=grade.moves,

@@ -8,7 +8,7 @@ import click
 from rlgrade.common.text import listing, printable
 from rlgrade.result.results import Report, Result
 from rlgrade.view.pages import render
-from rlgrade.view.summary import WORDS, Summary, summarise
+from rlgrade.view.summary import Summary, summarise
 from rlgrade.view.terminal import coloured_lines
 
 MAX_BRIEF = 8  # Of each kind of thing, in a few lines.
@@ -28,6 +28,7 @@ class Feedback:
     title: str
     summary: Summary
     failures: list[Failure]
+    findings: str  # The failures and the points as HTML, made once for all the pages that show it.
     graded: float  # The score before any adjustment.
     out_of: float
     score: float | None = None  # The final one. What goes to a whole group has none.
@@ -49,20 +50,23 @@ class Feedback:
         return lines
 
 
-def feedback_on(title: str, report: Report, out_of: float) -> Feedback:
+def feedback_on(title: str, report: Report) -> Feedback:
     """Return the feedback on a submission, which is the same for all who handed it in."""
     summary = summarise(report)
     failed = [result for result in report.results if result.status in ("failed", "failed hidden")]
+    leads = [row.lead for row in summary.rows if not row.lead.passed]
 
     def failure(lead: Result) -> Failure:
-        alike = [row.lead.name for row in summary.rows if _gist(row.lead) == _gist(lead)]
+        alike = [each.name for each in leads if _gist(each) == _gist(lead)]
         checks: dict[tuple[str, str], Result] = {}
         for result in failed:
             if result.name in alike:
                 checks.setdefault(_gist(result), result)
         return Failure(alike, list(checks.values()))
 
-    return Feedback(title, summary, list(map(failure, summary.failures)), report.score, out_of)
+    failures = list(map(failure, summary.failures))
+    findings = render("feedback/findings.html", failures=failures, rows=summary.rows)
+    return Feedback(title, summary, failures, findings, report.score, report.points)
 
 
 def _gist(result: Result) -> tuple[str, str]:
@@ -70,8 +74,7 @@ def _gist(result: Result) -> tuple[str, str]:
 
 
 def as_page(feedback: Feedback, student: str = "") -> bytes:
-    page = render("feedback.html", feedback=feedback, student=student, words=WORDS)
-    return page.encode()
+    return render("feedback.html", feedback=feedback, student=student).encode()
 
 
 def as_text(feedback: Feedback) -> str:
