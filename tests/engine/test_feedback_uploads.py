@@ -106,6 +106,13 @@ def test_canvas_gives_each_their_own_feedback_and_no_group_an_adjustment(course,
     assert flagged == ["103"]
 
 
+def test_excused_member_of_a_canvas_group_does_not_read_the_others_adjustment(course):
+    site = Canvas(canvas_people(), one_by_one=True)
+    book = course.save("book.csv", site.gradebook().replace("104,A,", "104,A,EX"))
+    options = "--gradebook", book, "--column", "Homework", *adjust(course, 103)
+    assert "reason-" not in through_canvas(course, site, *options)[104]
+
+
 def test_without_the_gradebook_any_name_on_canvas_may_be_a_groups(course):
     people = canvas_people()
     people[2].group = people[3].group = "Rockets"

@@ -6,7 +6,7 @@ user's submission, it gives the file to them and all their group, under the atta
 
 import json
 import textwrap
-from collections import defaultdict
+from collections import Counter, defaultdict
 from pathlib import PurePosixPath
 
 from rlgrade.classroom.bundles import PAGE_IN_UPLOAD, Bundle, packed
@@ -51,11 +51,17 @@ def canvas_bundle(
             bundle.flag(outcome, "no feedback file: Canvas takes one only for an uploaded file")
 
     # A group that is graded one by one has the same attachment under each member's id.
+    holders = Counter(
+        attachment
+        for outcome in outcomes
+        if outcome.entry.students[0].id
+        for attachment in outcome.entry.attachments or ()
+    )
     for (attachment, suffix), members in owners.items():
         members = [each for each in members if each.entry.students[0].id] or members
         outcome = min(members, key=lambda each: each.entry.is_kept)
         student, shown = outcome.entry.students[0], feedback[outcome.entry.results]
-        if len(members) == 1 and _is_one_person(student, book):
+        if holders[attachment] == 1 and _is_one_person(student, book):
             shown = for_student(shown, student, outcome)
         else:
             for member in members:
