@@ -17,6 +17,7 @@ import click
 from cohort import MANIFEST, REFERENCE, SAMPLE, SOLUTIONS, TEMPLATE, write_class, write_mistaken
 from measure import RLGRADE, Command, Cost, once, tree_megabytes, typical
 from notebook import notebooks
+from regrades import regrades
 from rlgrade.key.opening import open_assignment
 from rlgrade.spec.check import part_of, parts_of, short
 
@@ -147,6 +148,8 @@ def classes(work: Path) -> Iterator[Row]:
             START,
             goal,
         )
+    for label, cost in regrades(work):
+        yield f"grade-class, {label}", cost, START, None
 
 
 def staff(work: Path) -> Iterator[Row]:

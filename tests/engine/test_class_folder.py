@@ -179,7 +179,7 @@ def test_gradescope_export_cut_down_to_one_folder_keeps_the_others(course):
 def test_kept_row_with_other_points_is_in_no_import_file(course):
     course.download({"a_101_9001_sums.py": RIGHT})
     course.run()
-    course.set_points(12)
+    course.config.write_text('parts = ["sums", "dice"]\n[points]\nsums = 12\ndice = 0')
     course.download({"b_102_9002_sums.py": UNKNOWN}, "late.zip")
     assert "other parts or points" in course.run(code=2)
     assert course.grades("score", "out_of") == {"a": ("6", "6"), "b": ("8", "12")}

@@ -114,6 +114,8 @@ def test_killed_run_and_killed_regrade_go_on_where_they_stopped(tmp_path):
     course.hand_in(**dict.fromkeys(names, SLOW))
     for points in (6, 10):
         course.set_points(points)
+        # New points alone would run nothing.
+        course.config.write_text(f"call_seconds = {points}\n{course.config.read_text()}")
         done = course.kill_half_way()
         assert len(done) < len(names)
         output = course.run()

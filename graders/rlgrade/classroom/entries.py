@@ -56,6 +56,8 @@ class Entry:
 
     # Known once its files have been read.
     digest: str = ""
+    unread: str = ""  # A digest of what was passed over, if anything was.
+    sent: str = ""  # A digest of all that it was read from and by. While that holds, so do these.
     problems: tuple[str, ...] = ()  # Why assigned parts have no file.
 
     # Known once it has joined the class.

@@ -14,7 +14,7 @@ from rlgrade.classroom.entries import Entry, Stamp, Student
 from rlgrade.classroom.levels import candidates, find_level, owners_in, stem_of
 from rlgrade.classroom.metadata import METADATA, read_metadata
 from rlgrade.classroom.record import Record
-from rlgrade.classroom.tree import Node, Nodes, children, date_of, read_nodes, renamed
+from rlgrade.classroom.tree import Node, Nodes, Reader, children, date_of, renamed
 from rlgrade.classroom.uploads import read_uploads, strays
 from rlgrade.common.errors import CommandError
 from rlgrade.spec.assignment import Assignment
@@ -113,7 +113,7 @@ def _gradescope(nodes: Nodes, assignment: Assignment) -> Iterator[Entry]:
         raise CommandError(f"A Gradescope export has a {METADATA}, and this one has none.")
     submitters = read_metadata(file)
     for folder in sorted(submitters.keys() | {n for n in nodes if n.startswith("submission_")}):
-        read = partial(read_nodes, [nodes.pop(folder)], assignment) if folder in nodes else _absent
+        read = Reader([nodes.pop(folder)], assignment) if folder in nodes else _absent
         stamp = gradescope_stamp(folder)
         if students := submitters.get(folder):
             yield Entry(folder, students, read, stamp)
@@ -152,7 +152,7 @@ def _canvas(nodes: Nodes, assignment: Assignment, record: Record) -> Iterator[En
             uploads[first.user or first.name].append((first, renamed(node, first.file)))
         else:
             name = f"{first.name}_{first.user}"
-            entry = Entry(name, (), partial(read_nodes, [node], assignment))
+            entry = Entry(name, (), Reader([node], assignment))
             doubtful.setdefault(name, entry.refused(name, _doubt(file_name, ways), _aliases(ways)))
     for key, own in uploads.items():
         first = own[0][0]
@@ -164,7 +164,7 @@ def _canvas(nodes: Nodes, assignment: Assignment, record: Record) -> Iterator[En
         late = "late" if any(upload.is_late for upload, _ in own) else ""
         attachments = {upload.attachment: upload.file for upload, _ in own if upload.attachment}
         stamp = Stamp("site", [min(map(int, attachments))]) if attachments else Stamp()
-        read = partial(read_nodes, [node for _, node in own], assignment)
+        read = Reader([node for _, node in own], assignment)
         student = Student(first.name or key, first.user, late=late)
         aliases = _aliases([upload for upload, _ in own])
         yield Entry(key, (student,), read, stamp, aliases=aliases, attachments=attachments)
@@ -196,7 +196,7 @@ def _moodle(nodes: Nodes, assignment: Assignment) -> Iterator[Entry]:
             student = Student(match["name"], match["id"] or "")
             files[student].append(renamed(nodes.pop(name), match["file"]))
     for student, own in files.items():
-        read = partial(read_nodes, own, assignment)
+        read = Reader(own, assignment)
         key = student.id or student.name
         aliases = (key, student.folder_name)
         stamp = date_of(own, assignment.parts)
@@ -221,7 +221,7 @@ def _plain(
         node = nodes.pop(name)
         if may_be_sole_part(name, assignment):  # It bears its student's name, and not its own.
             node = renamed(node, f"{assignment.parts[0]}.py")
-        read, stamp = partial(read_nodes, [node], assignment), date_of([node], assignment.parts)
+        read, stamp = Reader([node], assignment), date_of([node], assignment.parts)
         entry = Entry(key, (Student(key, key),), read, stamp, flags, aliases=(key,))
         if name in doubt[:1]:
             path = "/".join(doubt)

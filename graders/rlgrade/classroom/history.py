@@ -7,6 +7,8 @@ from typing import Any
 
 from rlgrade.result.results import Report, Result
 
+SCALE = ("points", "name_points", "skip", "extra")  # Keys of `Settings.public`.
+
 
 @dataclass(frozen=True)
 class Inputs:
@@ -15,10 +17,23 @@ class Inputs:
     submission: str  # A digest of the files.
     grader: str  # A digest that covers the secret seed, which must not be stored.
     settings: dict[str, Any]  # As in `Settings.public`.
+    unread: str = ""  # A digest of what was passed over in the submission, if anything was.
 
     @property
     def points(self) -> dict[str, float]:
         return self.settings["points"]
+
+    @property
+    def scale(self) -> dict[str, Any]:
+        """The settings that say which checks count, and what each is worth."""
+        return {key: value for key, value in self.settings.items() if key in SCALE}
+
+    def with_scoring_of(self, other: "Inputs") -> "Inputs":
+        """Return these with the other's points and visibility, on which no verdict depends."""
+        scoring = (*SCALE, "visibility")
+        settings = {key: value for key, value in self.settings.items() if key not in scoring}
+        settings |= {key: value for key, value in other.settings.items() if key in scoring}
+        return replace(self, settings=settings)
 
 
 @dataclass(frozen=True)
@@ -71,13 +86,15 @@ def _only_for(who: list[str], move: Move) -> Move:
 
 
 def _reasons(old: Inputs, new: Inputs) -> Iterator[str]:
-    if old.submission != new.submission:
+    if (old.submission, old.unread) != (new.submission, new.unread):
         yield "the submission changed"
     if old.grader != new.grader:
         yield "the checks, the reference or the secret seed changed"
+    if old.scale != new.scale:
+        yield "the parts or their points changed"
     for key, value in new.settings.items():
-        if old.settings.get(key) != value:
-            yield "the parts or their points changed" if key == "points" else f"{key} changed"
+        if key not in SCALE and old.settings.get(key) != value:
+            yield f"{key} changed"
 
 
 def _moved_checks(old: Report, new: Report) -> Iterator[str]:

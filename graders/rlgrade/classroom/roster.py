@@ -1,6 +1,6 @@
 """Brings the class's list of submissions and students up to date, before any grading."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from rlgrade.classroom import store
@@ -10,13 +10,22 @@ from rlgrade.classroom.matching import match_entries, match_kept, refuse_clashes
 from rlgrade.classroom.merge import merge
 from rlgrade.classroom.record import Record
 from rlgrade.classroom.summary import say_list
+from rlgrade.classroom.tree import Reader
 from rlgrade.classroom.worksheet import Worksheet
 from rlgrade.common.errors import CommandError
+from rlgrade.common.outputs import digest
+from rlgrade.key.cache import assignment_digest
+from rlgrade.spec.assignment import Assignment
 from rlgrade.spec.settings import Settings
 
 
 def add_export(
-    record: Record, export: Export, sheet: Worksheet | None, settings: Settings, force: bool
+    record: Record,
+    export: Export,
+    sheet: Worksheet | None,
+    assignment: Assignment,
+    settings: Settings,
+    force: bool,
 ) -> list[Student]:
     """Return those whose submission was left out, since it may be older than the class's."""
     new = export.entries
@@ -30,7 +39,7 @@ def add_export(
             new = match_entries(sheet, new)
     if not force:
         new = refuse_clashes(held, new)
-    merged = merge(held, [_inspected(each, settings) for each in new], force)
+    merged = merge(held, list(_all_inspected(new, held, assignment, settings)), force)
     record.entries = merged.entries
     say_list(
         "Skipped, as the class has a later submission or this has no upload (--replace takes it):",
@@ -52,18 +61,39 @@ def add_export(
     return merged.undated
 
 
-def _inspected(entry: Entry, settings: Settings) -> Entry:
+def _all_inspected(
+    new: list[Entry], held: list[Entry], assignment: Assignment, settings: Settings
+) -> Iterator[Entry]:
+    """Finding the code in a notebook is slow, so what has been read before is not read again."""
+    known = {entry.sent: entry for entry in held if entry.sent}
+    read_by = [assignment_digest(assignment.manifest), *settings.points, *settings.skip]
+    for entry in new:
+        files = entry.read.digest() if isinstance(entry.read, Reader) else ""
+        sent = digest(f"{files} {read_by}".encode()) if files else ""
+        if entry.is_refused:
+            yield entry
+        elif old := known.get(sent):
+            yield replace(
+                entry, digest=old.digest, unread=old.unread, problems=old.problems, sent=sent
+            )
+        else:
+            yield _inspected(entry, settings, sent)
+
+
+def _inspected(entry: Entry, settings: Settings, sent: str) -> Entry:
     """Read an entry's files once, for their digest. One that cannot be read gets no grade."""
     assert entry.read
-    if entry.is_refused:
-        return entry
     try:
         submission = entry.read()
     except CommandError as error:
         return replace(entry, fault=error.message)
     problems = [why for part, why in submission.problems.items() if part in settings.points]
     return replace(
-        entry, digest=store.digest_of(submission), problems=tuple(dict.fromkeys(problems))
+        entry,
+        digest=store.digest_of(submission),
+        unread=store.digest_of_unread(submission),
+        problems=tuple(dict.fromkeys(problems)),
+        sent=sent,
     )
 
 

@@ -1,9 +1,9 @@
-"""Grades those submissions of a class that have no up-to-date result."""
+"""Brings each submission's result up to date: by new points alone, or else by grading it."""
 
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
 
 import click
@@ -16,8 +16,14 @@ from rlgrade.common.errors import AuthorError, CommandError
 from rlgrade.common.processes import Fault, in_processes
 from rlgrade.common.text import printable
 from rlgrade.result.grader import Grader
+from rlgrade.result.rerun.rescoring import MustRun, Rescorer
 from rlgrade.result.results import Report
+from rlgrade.spec.settings import Settings
 from rlgrade.submission.reading import Submission
+
+ALREADY_GRADED = "already graded"
+RESCORED, PARTLY_RUN, FULLY_RUN = WAYS = "rescored", "partly run", "fully run"
+Task = tuple[Submission, Report]  # A submission, and its earlier report or an empty one.
 
 
 @dataclass
@@ -25,9 +31,13 @@ class _Run:
     grader: Grader
     out: Path
     outcomes: dict[str, Outcome] = field(default_factory=dict)  # By the name of the results file.
+    counts: Counter[str] = field(default_factory=Counter)  # Of results, by how they came about.
+
+    def __post_init__(self) -> None:
+        self.rescorer = Rescorer(self.grader.assignment, self.grader.settings)
 
     def inputs(self, entry: Entry) -> Inputs:
-        return Inputs(entry.digest, self.grader.version, self.grader.settings.public)
+        return Inputs(entry.digest, self.grader.version, self.grader.settings.public, entry.unread)
 
     def fail(self, entry: Entry, fault: str) -> None:
         """Leave a grade blank. The scores that it moved through before are still listed."""
@@ -36,28 +46,50 @@ class _Run:
         self.outcomes[entry.results] = Outcome(replace(entry, fault=fault), moves=moves)
 
     def keep(self, entry: Entry) -> None:
-        """Take an entry that the export lacks as it was last graded."""
+        """Take an entry that the export lacks as it was last graded, with today's points."""
         grade = store.load_if_whole(self.out, entry.results)
         if not grade or grade.inputs.submission != entry.digest:
             self.fail(entry, "its result is missing or damaged, and this export lacks its files.")
             return
+        inputs = self.inputs(entry)
+        grade = self.rescore(entry, grade) or grade
         self.outcomes[entry.results] = replace(
             outcome_of(entry, grade),
-            is_outdated=grade.inputs != self.inputs(entry),
-            has_other_points=grade.inputs.points != self.grader.settings.points,
+            is_outdated=grade.inputs != inputs,
+            has_other_points=grade.inputs.scale != inputs.scale,
         )
 
-    def reuse(self, entry: Entry) -> bool:
-        """Take an entry's stored result, if that is up to date."""
+    def rescore(self, entry: Entry, grade: Grade) -> Grade | None:
+        """Give a grade today's points and visibility, unless it has them or code has to run."""
+        inputs = grade.inputs.with_scoring_of(self.inputs(entry))
+        if inputs == grade.inputs:
+            return None
+        try:
+            report = self.rescorer.rescored(grade.report, Settings(**grade.inputs.settings))
+        except MustRun:
+            return None
+        self.counts[RESCORED] += 1
+        return self.save(entry, new_grade(report, inputs, [(grade, [])]))
+
+    def stored(self, entry: Entry) -> Grade | None:
+        """Return an entry's own grade. Set a damaged one aside."""
         path = store.results_path(self.out, entry.results)
         try:
-            grade = store.load(path)
+            return store.load(path)
         except store.Damaged:
             kept = store.set_aside(path)
             warning = f"{path} was edited or damaged. It is kept as {kept.name}, and graded again."
             click.echo(printable(warning), err=True)
+            return None
+
+    def reuse(self, entry: Entry) -> bool:
+        """Take an entry's stored result, if that is up to date or needs only other points."""
+        grade, inputs = self.stored(entry), self.inputs(entry)
+        if not grade or grade.inputs.with_scoring_of(inputs) != inputs:
             return False
-        if not grade or grade.inputs != self.inputs(entry):
+        if grade.inputs == inputs:
+            self.counts[ALREADY_GRADED] += 1
+        elif not (grade := self.rescore(entry, grade)):
             return False
         self.outcomes[entry.results] = outcome_of(entry, grade)
         return True
@@ -77,7 +109,7 @@ class _Run:
             self.fail(entry, fault)
         return False
 
-    def read(self, entries: list[Entry]) -> Iterator[tuple[Entry, Submission]]:
+    def read(self, entries: list[Entry]) -> Iterator[tuple[Entry, Task]]:
         """Read submissions one at a time. One that cannot be read gets no grade."""
         for entry in entries:
             assert entry.read
@@ -85,13 +117,29 @@ class _Run:
                 submission = entry.read()
             except CommandError as error:
                 self.fail(entry, error.message)
-            else:
-                yield replace(entry, digest=store.digest_of(submission)), submission
+                continue
+            digest, unread = store.digest_of(submission), store.digest_of_unread(submission)
+            if (digest, unread) != (entry.digest, entry.unread):  # It was edited during this run.
+                entry = replace(entry, digest=digest, unread=unread, sent="")
+            earlier = self.earlier_grades(entry)
+            yield entry, (submission, earlier[0][0].report if earlier else Report([]))
 
-    def save(self, entry: Entry, report: Report) -> None:
-        grade = new_grade(report, self.inputs(entry), self.earlier_grades(entry))
-        store.save(store.results_path(self.out, entry.results), grade)
+    def grade(self, task: Task) -> Report:
+        submission, earlier = task
+        return self.grader.grade(submission, threads=1, earlier=earlier)
+
+    def take(self, entry: Entry, report: Report) -> None:
+        """Make a new report the entry's grade."""
+        grade = self.save(entry, new_grade(report, self.inputs(entry), self.earlier_grades(entry)))
         self.outcomes[entry.results] = outcome_of(entry, grade)
+        if not report.basis or report.basis.ran == list(self.grader.settings.points):
+            self.counts[FULLY_RUN] += 1
+        else:
+            self.counts[PARTLY_RUN if report.basis.ran else RESCORED] += 1
+
+    def save(self, entry: Entry, grade: Grade) -> Grade:
+        store.save(store.results_path(self.out, entry.results), grade)
+        return grade
 
     def earlier_grades(self, entry: Entry) -> list[tuple[Grade, list[str]]]:
         """Return the entry's own last grade, or else those of the submissions that it replaced."""
@@ -107,20 +155,18 @@ class _Run:
 def grade_entries(entries: list[Entry], grader: Grader, out: Path, jobs: int) -> list[Outcome]:
     """Return every entry's outcome. Each new result is on disk as soon as it is known."""
     run = _Run(grader, out)
-    done, pending = 0, []
+    pending = []
     for entry in entries:
         if entry.fault:
             run.fail(entry, entry.fault)
         elif entry.is_kept:
             run.keep(entry)
-        elif run.reuse(entry):
-            done += 1
-        else:
+        elif not run.reuse(entry):
             pending.append(entry)
-    click.echo(f"{done} already graded, {len(pending)} to grade.")
+    click.echo(f"{run.counts[ALREADY_GRADED]} {ALREADY_GRADED}, {len(pending)} to grade.")
     if pending and run.warm_up(pending):
         click.echo(grader.confinement)
-        graded = in_processes(partial(grader.grade, threads=1), run.read(pending), jobs)
+        graded = in_processes(run.grade, run.read(pending), jobs)
         with click.progressbar(
             graded, len(pending), "Grading", show_pos=True, file=sys.stderr
         ) as bar:
@@ -128,5 +174,7 @@ def grade_entries(entries: list[Entry], grader: Grader, out: Path, jobs: int) ->
                 if isinstance(report, Fault):
                     run.fail(entry, report.message)
                 else:
-                    run.save(entry, report)
+                    run.take(entry, report)
+    if any(run.counts[way] for way in WAYS):
+        click.echo(", ".join(f"{run.counts[way]} {way}" for way in WAYS) + ".")
     return [run.outcomes[entry.results] for entry in entries]

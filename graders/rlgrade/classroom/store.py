@@ -9,20 +9,22 @@ import json
 import re
 from contextlib import suppress
 from dataclasses import asdict, replace
+from functools import lru_cache
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 from rlgrade.classroom.history import Grade, Inputs, Move
+from rlgrade.classroom.stored_text import Json, stored_json, stored_text
 from rlgrade.common.errors import CommandError
 from rlgrade.common.outputs import check_output, digest, replacing
+from rlgrade.result.basis import Basis
 from rlgrade.result.results import Report, Result
 from rlgrade.submission.reading import Submission
-from rlgrade.view.gradescope import EXTRA_MARK, results_json
+from rlgrade.view.gradescope import EXTRA_MARK
 
 FORMAT = 1
 RESULT = re.compile(rb'"extra_data": {\s*"format": ')  # In a result of any format, even if edited.
-Json = dict[str, Any]
 
 
 class Damaged(Exception):
@@ -33,6 +35,14 @@ def digest_of(submission: Submission) -> str:
     files = {name: hashlib.sha256(data).hexdigest() for name, data in submission.files.items()}
     described = json.dumps([files, submission.problems, submission.notes], sort_keys=True)
     return hashlib.sha256(described.encode()).hexdigest()
+
+
+def digest_of_unread(submission: Submission) -> str:
+    """Digest what else a report may tell of a submission: the work that was not graded."""
+    passed_over = {part: files for part, files in submission.passed_over.items() if files}
+    if not (passed_over or submission.undefined):
+        return ""
+    return digest(json.dumps([passed_over, submission.undefined], sort_keys=True).encode())
 
 
 def results_path(out: Path, name: str) -> Path:
@@ -66,17 +76,19 @@ def load_if_whole(out: Path, name: str) -> Grade | None:
 
 def save(path: Path, grade: Grade) -> None:
     """Write a grade. Its moves go into the same file, so that no kill can part the two."""
-    stored = results_json(grade.report, grade.inputs.settings["visibility"])
+    stored = stored_json(grade.report, grade.inputs.settings["visibility"])
     stored["extra_data"] = {
         "format": FORMAT,
-        "inputs": asdict(grade.inputs),
+        "inputs": {key: value for key, value in vars(grade.inputs).items() if value},
         "moved": grade.moved,
         "moves": list(map(_move_json, grade.moves)),
         "flags": grade.report.flags,
     }
+    if basis := grade.report.basis:
+        stored["extra_data"]["basis"] = vars(basis)
     stored["extra_data"]["checksum"] = _checksum(stored)
     with replacing(path) as file:
-        file.write(json.dumps(stored, indent=1).encode())
+        file.write(stored_text(stored, grade.report).encode())
 
 
 def check_format(path: Path, version: object, known: int) -> None:
@@ -113,6 +125,7 @@ def _grade(stored: Json) -> Grade:
         leaderboard={each["name"]: each["value"] for each in stored["leaderboard"]},
         seconds=stored["execution_time"],
         flags=extra.get("flags", []),  # The first release stored none.
+        basis=Basis(**extra["basis"]) if "basis" in extra else None,
     )
     moves = tuple(map(_move, extra["moves"]))
     moved = int(extra["moved"])  # The first release stored true or false.
@@ -120,26 +133,31 @@ def _grade(stored: Json) -> Grade:
 
 
 def _result(test: Json) -> Result:
-    name, facts = test["tags"][0], test["extra_data"]
-    result = Result(
-        check=facts["check"],
-        name=name,
-        claim=test["name"].removeprefix(f"{name}: "),
-        points=test["max_score"],
-        status=facts["status"],
-        cause=facts["cause"],
-        mistake=facts["mistake"],
-        answers=facts["answers"],
-        blamed=tuple(facts["blamed"]),
+    facts = test["extra_data"]
+    return _result_of(
+        *(test["tags"][0], test["name"], test["output"], test["max_score"]),
+        **facts | {"blamed": tuple(facts["blamed"])},
     )
-    if "extra_points" in facts:
-        claim = result.claim.removesuffix(EXTRA_MARK)
-        result = replace(result, claim=claim, points=facts["extra_points"], is_extra=True)
+
+
+@lru_cache(4096, typed=True)  # Most of a class's results are the same for many students.
+def _result_of(
+    name: str,
+    title: str,
+    output: str,
+    points: float,
+    extra_points: float | None = None,
+    **facts: Any,
+) -> Result:
+    claim = title.removeprefix(f"{name}: ")
+    result = Result(name=name, claim=claim, points=points, **facts)
+    if extra_points is not None:
+        claim = claim.removesuffix(EXTRA_MARK)
+        result = replace(result, claim=claim, points=extra_points, is_extra=True)
     # The file has the whole output. The detail is what comes before the wording of the cause.
-    detail = test["output"]
     if result.cause:
-        detail = detail.removesuffix(result.output).removesuffix("\n\n")
-    return replace(result, detail=detail)
+        output = output.removesuffix(result.output).removesuffix("\n\n")
+    return replace(result, detail=output)
 
 
 def _move(stored: Json) -> Move:

@@ -3,13 +3,15 @@
 import zipfile
 from collections import defaultdict
 from contextlib import ExitStack, suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rlgrade.classroom.entries import Stamp
 from rlgrade.common.errors import CommandError
+from rlgrade.common.outputs import digest
 from rlgrade.spec.assignment import Assignment
 from rlgrade.submission.archives import (
+    MB,
     File,
     Refused,
     disk_file,
@@ -23,6 +25,7 @@ from rlgrade.submission.reading import Submission, assemble, refusal
 # A folder on disk, a folder in a zip (its files, by their paths within it), or a file.
 Node = Path | list[File] | File
 Nodes = dict[str, Node]  # By name.
+MAX_DIGESTED_BYTES = 10 * MB  # Beyond this, picking out the work is quicker than a digest of all.
 
 
 def children(node: Node, stack: ExitStack) -> Nodes:
@@ -70,22 +73,40 @@ def date_of(nodes: list[Node], parts: list[str]) -> Stamp:
     return Stamp("disk" if newest.disk else "zip", list(newest.modified))
 
 
-def read_nodes(nodes: list[Node], assignment: Assignment) -> Submission:
-    """Read one submission from its folders and files."""
-    files = []
-    try:
-        for node in nodes:
+@dataclass(frozen=True, eq=False)
+class Reader:
+    """Reads one submission from its folders and files, when it is called."""
+
+    nodes: list[Node]
+    assignment: Assignment
+
+    def __call__(self) -> Submission:
+        try:
+            return assemble(self._files(), self.assignment)
+        except Refused as error:
+            return refusal(str(error), self.assignment)
+        except OSError as error:
+            raise CommandError(f"Cannot read {error.filename}: {error.strerror}") from None
+
+    def digest(self) -> str:
+        """Digest all that was sent. Return nothing if that is large, or cannot all be read."""
+        with suppress(Refused, OSError, CommandError):
+            files = sorted(self._files(), key=lambda file: file.path)
+            if sum(file.size for file in files) <= MAX_DIGESTED_BYTES:
+                contents = [(file.path, digest(file.read(MAX_DIGESTED_BYTES))) for file in files]
+                return digest(ascii(contents).encode())
+        return ""
+
+    def _files(self) -> list[File]:
+        files = []
+        for node in self.nodes:
             if isinstance(node, Path):
-                files += list_folder(node, assignment.parts)
+                files += list_folder(node, self.assignment.parts)
             elif isinstance(node, File):
                 files.append(node)
             else:
                 try:
-                    files += vet(node, assignment.parts)
+                    files += vet(node, self.assignment.parts)
                 except Refused as error:
                     raise Refused(f"The submission was refused: {error}.") from None
-        return assemble(files, assignment)
-    except Refused as error:
-        return refusal(str(error), assignment)
-    except OSError as error:
-        raise CommandError(f"Cannot read {error.filename}: {error.strerror}") from None
+        return files

@@ -165,7 +165,7 @@ def grade_class(
             say_list("Skipped, as part of no submission:", export.skipped)
             formats = {export.format} | {entry.format for entry in record.entries}
             sites.check_site(record, formats, sheet, bool(gradebook or column_points))
-            undated = add_export(record, export, sheet, settings, replace)
+            undated = add_export(record, export, sheet, assignment, settings, replace)
             drop_rows(record, drop)
             adjustments = read_adjustments(adjust_files, record.students) if adjust_files else None
             book = sites.canvas_gradebook(record, points)

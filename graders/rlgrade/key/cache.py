@@ -22,7 +22,7 @@ from rlgrade.common.locations import PACKAGE
 from rlgrade.common.text import listing
 from rlgrade.key.key import Section, file_name
 from rlgrade.spec.check import part_of
-from rlgrade.spec.manifest import FILE_NAME, OUTLINE_FILE, Manifest
+from rlgrade.spec.manifest import OUTLINE_FILE, Manifest
 
 CACHE = platformdirs.user_cache_path("rlgrade")
 KEPT_DAYS = 30
@@ -48,10 +48,25 @@ def digest(paths: Iterable[Path]) -> str:
 
 
 def key_digest(manifest: Manifest) -> str:
+    """Digest all that a key depends on, but for the secret seed. It does not depend on points."""
     folders = [PACKAGE / name for name in ENGINE_FOLDERS]
     folders += [manifest.reference, *(manifest.folder / name for name in ASSIGNMENT_FOLDERS)]
-    own = [manifest.folder / FILE_NAME, *sorted(manifest.folder.glob("[!.]*.py"))]
-    return digest([*own, *(path for folder in folders for path in files_in(folder))])
+    own = sorted(manifest.folder.glob("[!.]*.py"))
+    files = digest([*own, *(path for folder in folders for path in files_in(folder))])
+    base = manifest.shared_base and manifest.shared_base.name
+    facts = (files, manifest.requires, manifest.given, manifest.tolerance, manifest.needs, base)
+    return hashlib.sha256(ascii(facts).encode()).hexdigest()[:16]
+
+
+def engine_digest() -> str:
+    return digest(sorted(PACKAGE.rglob("*.py")))
+
+
+def assignment_digest(manifest: Manifest) -> str:
+    """Digest all of the engine and of an assignment that a verdict depends on, but for the seed."""
+    mender = [manifest.shared_base.mender] if manifest.shared_base else []
+    others = [path for path in mender if path.is_file()] + files_in(manifest.key_folder)
+    return f"{engine_digest()} {key_digest(manifest)} {digest(others)}"
 
 
 def locate_outline(manifest: Manifest) -> Path:

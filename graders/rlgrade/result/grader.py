@@ -8,7 +8,6 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
-from rlgrade.common.locations import PACKAGE
 from rlgrade.common.parallel import cores, in_threads
 from rlgrade.key import cache
 from rlgrade.key.key import Section
@@ -29,6 +28,7 @@ from rlgrade.submission.reading import Submission
 if TYPE_CHECKING:
     from rlgrade.judge.runs import Harness
     from rlgrade.result.grading import Grading
+    from rlgrade.result.rerun.checks import Checks
 
 
 class Grader:
@@ -46,10 +46,18 @@ class Grader:
 
     @cached_property
     def version(self) -> str:
-        """A digest of the grader's code, the assignment and the secret seed."""
-        code = cache.digest(sorted(PACKAGE.rglob("*.py")))
-        described = f"{code} {cache.key_digest(self.assignment.manifest)} {self.seed}"
-        return hashlib.sha256(described.encode()).hexdigest()[:16]
+        """A digest of the grader's code, the assignment, the secret seed and the confinement."""
+        code = cache.assignment_digest(self.assignment.manifest)
+        return hashlib.sha256(f"{code} {self.seed} {self.confined}".encode()).hexdigest()[:16]
+
+    @cached_property
+    def checks(self) -> "Checks":
+        """What `version` tells of the whole assignment, for each part."""
+        from rlgrade.result.rerun.checks import Checks
+
+        # A built assignment has no seed. What is secret there is its whole key.
+        secret = f"{cache.engine_digest()} {self.seed or self.version} {self.confined}"
+        return Checks(self.assignment, self.harness().key, secret, list(self.settings.points))
 
     def harness(self, submission: Submission | None = None) -> "Harness":
         """Test the confinement, once. Only the assignment's own code may go on without it."""
@@ -76,6 +84,7 @@ class Grader:
         key = self.harness().key
         for section in reversed(get_args(Section)):  # Making the hints makes the rest too.
             in_threads(partial(key.section, section=section), list(self.settings.points), cores())
+        _ = self.checks
 
     def run(
         self,
@@ -88,8 +97,20 @@ class Grader:
 
         If the machine is at fault, this raises Trouble. On a `real_clock` it gives what it has.
         """
-        submission = with_given(submission, self.assignment, self.settings)
         names = choose(only, self.assignment, self.settings)
+        grading = self._start(submission, names, threads, real_clock)
+        grading.run(names)
+        if grading.failed():
+            from rlgrade.result.lending import with_loans
+
+            grading = with_loans(grading)
+        return grading, names
+
+    def _start(
+        self, submission: Submission, names: list[str], threads: int | None, real_clock: bool
+    ) -> "Grading":
+        """Return a Grading that is ready to run these names."""
+        submission = with_given(submission, self.assignment, self.settings)
         warm_up(self.launcher, submission, names)
         from rlgrade.judge.runs import Usage
         from rlgrade.result.grading import Grading
@@ -98,15 +119,9 @@ class Grader:
         # Making a key is not on the clock.
         in_threads(lambda part: harness.key.locate(part, "hidden"), parts_of(names), threads)
         usage = Usage(Clock(self.settings.deadline_seconds, real_clock))
-        grading = Grading(
+        return Grading(
             harness, submission, self.settings, hidden=True, threads=threads, usage=usage
         )
-        grading.run(names)
-        if grading.failed():
-            from rlgrade.result.lending import with_loans
-
-            grading = with_loans(grading)
-        return grading, names
 
     def grade(
         self,
@@ -114,7 +129,19 @@ class Grader:
         only: Sequence[str] = (),
         threads: int | None = None,
         real_clock: bool = False,
+        earlier: Report | None = None,
     ) -> Report:
+        """Grade the chosen names.
+
+        With an `earlier` report, even an empty one, all names are graded, and only the parts that
+        may have changed are run. The new report then has the basis for doing so again.
+        """
+        if earlier:
+            from rlgrade.result.rerun.partial import grade_again
+
+            names = choose((), self.assignment, self.settings)
+            start = partial(self._start, submission, names, threads, real_clock)
+            return grade_again(start, self.checks, earlier)
         grading, names = self.run(submission, only, threads, real_clock)
         from rlgrade.result.reporting import report_on
 

@@ -1,5 +1,6 @@
 """Grading one submission: run its parts, and find which names are at fault."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -30,6 +31,8 @@ class Loans:
     borrowed: dict[str, list[str]] = field(default_factory=dict)
     unsettled: dict[str, str] = field(default_factory=dict)  # Why a name's loans were not all run.
     charged: dict[str, str] = field(default_factory=dict)  # The checks that pay for a base class.
+    # For each name that may pay for it, the checks that pass once the base class is mended.
+    mended: dict[str, set[str]] = field(default_factory=dict)
 
 
 @dataclass
@@ -91,8 +94,8 @@ class Grading:
             self.top_level.skipped_scripts().union(*self.spared.values()),
         )
 
-    def run(self, names: list[str]) -> None:
-        """Run these names, and then the others that a failure among them may be due to."""
+    def run(self, names: list[str], then: Callable[[str], list[str]] | None = None) -> None:
+        """Run these names, and `then` more for each that fails: those that it needs, by default."""
         known = set(self.runs)
         while wanted := [
             name for name in self.assignment.names if name in names and name not in self.runs
@@ -101,7 +104,7 @@ class Grading:
             for name in self.failed():
                 if name in wanted:
                     self._try_without_scripts(name)
-            names = [other for name in self.failed() for other in self.needs(name)]
+            names = [other for name in self.failed() for other in (then or self.needs)(name)]
         for name in self.failed():
             if (
                 name not in known

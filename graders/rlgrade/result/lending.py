@@ -26,6 +26,22 @@ def with_loans(grading: Grading) -> Grading:
     return lender.grading
 
 
+def charged_to(grading: Grading, payer: str) -> Grading:
+    """Return a copy in which this name pays for the shared base class, and the others do not."""
+    loans, base = grading.loans, grading.assignment.manifest.shared_base
+    assert base
+    mended = set().union(*loans.mended.values())
+    spared = mended - loans.mended[payer]
+    restored = {check: names for check, names in loans.restored.items() if check not in mended}
+    charged = copy.copy(grading)
+    charged.loans = dataclasses.replace(
+        loans,
+        restored=restored | dict.fromkeys(spared, (base.name,)),
+        charged=dict.fromkeys(loans.mended[payer] if spared else [], base.name),
+    )
+    return charged
+
+
 class Lender:
     """Tries loans, and records what they restore in its own copy of a Grading."""
 
@@ -78,11 +94,9 @@ class Lender:
             for way in self.mendings:
                 if grading.unearned(name) - mended[name]:
                     mended[name] |= self._try(name, Loan(self._lendable(name), self.base, way))
+        self.loans.mended.update(mended)
         points = points_by_check(self.assignment, grading.settings)
-        charged = mended.pop(dearest(mended, points, grading.settings.extra))
-        if spared := set().union(*mended.values()):
-            self.loans.restored.update(dict.fromkeys(spared, (self.base,)))
-            self.loans.charged.update(dict.fromkeys(charged, self.base))
+        self.grading = charged_to(grading, dearest(mended, points, grading.settings.extra))
 
     def _lendable(self, name: str) -> tuple[str, ...]:
         """List what a name calls, with two exceptions.

@@ -49,7 +49,7 @@ def dearest(
     Extra credit pays only if it costs no other name anything.
     """
     required = [name for name in mended if mended[name] and name not in extra]
-    return max(required or mended, key=lambda name: sum(points[check] for check in mended[name]))
+    return max(required or mended, key=lambda name: round(sum(points[c] for c in mended[name]), 2))
 
 
 def _shares(total: float, checks: list[Check]) -> dict[str, float]:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from rlgrade.result.basis import Basis
+
 Status = Literal[
     "passed",
     "lent",  # Passed once the reference stood in for another name, which is at fault.
@@ -59,6 +61,7 @@ class Report:
     leaderboard: dict[str, float] = field(default_factory=dict)
     seconds: float = 0.0
     flags: list[str] = field(default_factory=list)  # What staff should look at, a line each.
+    basis: Basis | None = None  # Only in a class, for its regrades.
 
     @property
     def score(self) -> float:
