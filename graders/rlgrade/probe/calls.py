@@ -19,6 +19,7 @@ from rlgrade.submission.helpers import LENT
 
 MAX_FRAMES = 6
 MAX_ERROR = 600  # Characters of an exception's text.
+Frame = tuple[str, int, str]  # A path, a line and a function.
 
 
 class Folder(importlib.abc.MetaPathFinder):
@@ -121,22 +122,45 @@ class Folder(importlib.abc.MetaPathFinder):
             frames.append((error.filename or "", error.lineno or 0, "<module>"))
             text = f"{error.msg} ({self._place(error.filename or '', error.lineno or 0)})"
         trace = own_frames(frames, self.path, self.files)
+        last_line = last_own_line(frames, self.path, self.files)
         if isinstance(error, Breach):
-            return Failure("breach", text, cause=error.cause, trace=trace)
+            return Failure("breach", text, cause=error.cause, trace=trace, last_line=last_line)
         text = text.replace(self.path, "")[:MAX_ERROR]
         described = type(error).__name__ + (f": {text}" if text else "")
         exception = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__
         kind: FailureKind = "not started" if isinstance(error, NotImplementedError) else "raised"
-        return Failure(kind, label=where, exception=exception, error=described, trace=trace)
+        return Failure(
+            kind,
+            label=where,
+            exception=exception,
+            error=described,
+            trace=trace,
+            last_line=last_line,
+        )
 
 
-def own_frames(frames: Iterable[tuple[str, int, str]], folder: str, files: dict[str, bytes]) -> str:
+def own_frames(frames: Iterable[Frame], folder: str, files: dict[str, bytes]) -> str:
     """Write the last few of a stack's frames that lie in the submission, each once."""
     own = []
-    for path, number, function in dict.fromkeys(frames):
-        name = path.removeprefix(folder).replace(os.sep, "/")
-        if name in files:
-            line = b"".join(files[name].splitlines()[number - 1 : number])
-            code = line.decode("utf-8-sig", "replace").strip()[:200]
-            own.append(f"{places.place(files, name, number)}, in {function}\n    {code}")
+    for name, number, function in dict.fromkeys(_within(frames, folder, files)):
+        line = b"".join(files[name].splitlines()[number - 1 : number])
+        code = line.decode("utf-8-sig", "replace").strip()[:200]
+        own.append(f"{places.place(files, name, number)}, in {function}\n    {code}")
     return "\n".join(own[-MAX_FRAMES:])
+
+
+def last_own_line(
+    frames: Iterable[Frame], folder: str, files: dict[str, bytes]
+) -> tuple[str, int] | None:
+    """Return the file and the line of a stack's innermost frame in the submission."""
+    own = _within(frames, folder, files)
+    return own[-1][:2] if own else None
+
+
+def _within(frames: Iterable[Frame], folder: str, files: dict[str, bytes]) -> list[Frame]:
+    """Keep the frames that lie in the submission, with their paths in it."""
+    return [
+        (name, number, function)
+        for path, number, function in frames
+        if (name := path.removeprefix(folder).replace(os.sep, "/")) in files
+    ]

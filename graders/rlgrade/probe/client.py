@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from rlgrade.common.errors import Trouble
-from rlgrade.probe.calls import own_frames
+from rlgrade.probe.calls import last_own_line, own_frames
 from rlgrade.probe.clock import Clock
 from rlgrade.probe.launch import Launcher
 from rlgrade.probe.process import START_SECONDS
@@ -188,8 +188,9 @@ class Worker:
                 if meter.dead:
                     raise self._crash()
                 if meter.extra_mb > self.limits.memory_mb:
-                    raise Failure(
-                        "crash", exception="MemoryError", error="MemoryError", trace=self._look()
+                    self._ask_for_stack()
+                    raise self._with_stack(
+                        Failure("crash", exception="MemoryError", error="MemoryError")
                     )
                 used[self.running] += meter.used
                 self._charge(meter.used, used[self.running], allowance)
@@ -207,7 +208,8 @@ class Worker:
             allowance.clock.used += latest
         if total > seconds:
             late = f"The code timed out: it had not finished after {seconds:.3g} s."
-            raise Failure("hang", late, cause=HANG_CAUSE, trace=self._look())
+            self._ask_for_stack()
+            raise self._with_stack(Failure("hang", late, cause=HANG_CAUSE))
 
     def _receive(self) -> list[dict[str, Any]]:
         """Read what has arrived. Keep prints and stack lines, and return the messages."""
@@ -258,10 +260,13 @@ class Worker:
             raise ValueError(position)
         return path, int(position)
 
-    def _trace(self) -> str:
-        return own_frames(self.stack, os.path.join(self.process.scratch, ""), self.files)
+    def _with_stack(self, failure: Failure) -> Failure:
+        folder = os.path.join(self.process.scratch, "")
+        failure.trace = own_frames(self.stack, folder, self.files)
+        failure.last_line = last_own_line(self.stack, folder, self.files)
+        return failure
 
-    def _look(self) -> str:
+    def _ask_for_stack(self) -> None:
         """Ask a running worker where it is."""
         running = self.running
         with contextlib.suppress(OSError, Failure):
@@ -273,7 +278,6 @@ class Worker:
             while time.monotonic() < until:
                 self._receive()
         self.running = running  # It may have gone on to another statement meanwhile.
-        return self._trace()
 
     def _crash(self) -> Failure | Trouble:
         """Find out why the worker has hung up."""
@@ -294,7 +298,7 @@ class Worker:
             message = f"Python crashed: {how}."
             cause = CRASH_CAUSE
             self.ended_unclearly = True
-        return Failure("crash", message, cause=cause, trace=self._trace())
+        return self._with_stack(Failure("crash", message, cause=cause))
 
     def _dies(self) -> bool:
         """Wait for the worker to end by itself. Killing it would hide who ended it."""
@@ -314,4 +318,8 @@ def _rebuilt_failure(fields: Any) -> Failure:
     if not isinstance(fields, dict) or fields.get("kind") not in WORKER_KINDS:
         return Failure("crash", GARBLED)
     text: Any = {key: str(fields.get(key))[:MAX_TEXT] for key in WORKER_TEXTS}
-    return Failure(fields["kind"], **text)
+    failure = Failure(fields["kind"], **text)
+    match fields.get("last_line"):
+        case [str(path), int(number)]:
+            failure.last_line = path, number
+    return failure

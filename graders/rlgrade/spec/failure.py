@@ -33,6 +33,7 @@ class Failure(Exception):
     exception: str = ""  # The type of the exception that the code raised.
     error: str = ""  # That exception's type and text.
     trace: str = ""  # The student's own frames.
+    last_line: tuple[str, int] | None = None  # The file and the line of the innermost of them.
     printed: str = ""
     figure: float | None = None  # For the leaderboard.
 
