@@ -53,9 +53,11 @@ def find_level(
     path: list[str] = []
     levels = [top]
     while len(path) < MAX_WRAPPERS and not _has_own_code(nodes := levels[-1], assignment):
+        if is_site(nodes):
+            return Level(nodes, path, [])
         inner = candidates(nodes, assignment)
         is_known = any(stem_of(name, nodes[name]) in students for name in inner)
-        if is_known or is_site(nodes) or (len(inner) > 1 and not path):
+        if is_known or (len(inner) > 1 and not path):
             return Level(nodes, path, [])
         ways = [name for name in inner if _holds_work(nodes[name], assignment)] or inner
         named = _named(nodes, ways, assignment)
@@ -128,14 +130,14 @@ def _has_own_code(nodes: Nodes, assignment: Assignment) -> bool:
     return any(module_of(name, assignment.parts) and without_prefix(name) == name for name in nodes)
 
 
-def _may_be_student(stem: str, assignment: Assignment) -> bool:
+def may_be_student(stem: str, assignment: Assignment) -> bool:
     return not NOBODY.fullmatch(stem) and not module_of(f"{stem}.py", assignment.parts)
 
 
 def _named(nodes: Nodes, among: list[str], assignment: Assignment) -> dict[str, str]:
     """Return those that could bear a student's name, by that name."""
     by_stem = {stem_of(name, nodes[name]): name for name in among}
-    return {stem: name for stem, name in by_stem.items() if _may_be_student(stem, assignment)}
+    return {stem: name for stem, name in by_stem.items() if may_be_student(stem, assignment)}
 
 
 def _owners_on(
@@ -145,7 +147,7 @@ def _owners_on(
     depths: dict[str, int] = {}
     for depth, name in enumerate(path):
         stem = stem_of(name, levels[depth][name])
-        if name not in wrappers and _may_be_student(stem, assignment):
+        if name not in wrappers and may_be_student(stem, assignment):
             depths.setdefault(stem, depth)
             if is_zip(name):  # The folders within are the student's own.
                 break

@@ -1,7 +1,8 @@
 """Reads the students from Gradescope's submission_metadata.yml."""
 
 import io
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from types import SimpleNamespace
 from typing import Any
 
@@ -12,6 +13,10 @@ from rlgrade.common.errors import CommandError
 from rlgrade.submission.archives import File
 
 METADATA = "submission_metadata.yml"
+BULKY = ("  :results:\n", "  :history:\n")  # Nearly all of the file lies under these keys.
+# Of the same submission, or the next one. A lone quote at the margin only closes a text.
+NEXT_KEY = re.compile(r"  [^\s-]|\S.")
+ANCHOR = re.compile(r"&\w+\s")
 
 
 class _Loader(yaml.CBaseLoader, yaml.composer.Composer):
@@ -29,7 +34,8 @@ def read_metadata(file: File) -> dict[str, tuple[Student, ...]]:
         with io.TextIOWrapper(file.open(), encoding="utf-8-sig") as text:
             # Some exports end each entry with "...", which YAML takes for the end of it all.
             lines = ("\n" if line.rstrip() == "..." else line for line in text)
-            stream = SimpleNamespace(read=lambda _size: next(lines, ""), name=METADATA)
+            pieces = _without_bulk(lines)
+            stream = SimpleNamespace(read=lambda _size: next(pieces, ""), name=METADATA)
             for folder, entry in _items(stream):
                 if folder in submitters:
                     raise CommandError(f"{METADATA} lists {folder} twice.")
@@ -39,6 +45,25 @@ def read_metadata(file: File) -> dict[str, tuple[Student, ...]]:
     except yaml.YAMLError as error:
         raise CommandError(f"{METADATA} is not valid YAML: {error}") from None
     return submitters
+
+
+def _without_bulk(lines: Iterable[str]) -> Iterator[str]:
+    """Blank out results, which are slow to parse, unless a later line may refer to one."""
+    bulk: list[str] = []
+
+    def shortened() -> str:
+        text = "".join(bulk)
+        return text if ANCHOR.search(text) else "\n" * len(bulk)
+
+    for line in lines:
+        if bulk and NEXT_KEY.match(line):
+            yield shortened()
+            bulk.clear()
+        if bulk or line in BULKY:
+            bulk.append(line)
+        else:
+            yield line
+    yield shortened()
 
 
 def _items(stream: Any) -> Iterator[tuple[str, Any]]:

@@ -1,5 +1,6 @@
 """What browsers, file managers and course sites do to a file's name, and how to undo it."""
 
+import functools
 import re
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -33,6 +34,7 @@ class Upload(NamedTuple):
     file: str
 
 
+@functools.lru_cache(2**16)  # Listing an export asks about each name several times.
 def canvas_readings(file_name: str) -> list[Upload]:
     """List the ways in which Canvas could have made this name, the shortest owner's name first."""
 
