@@ -46,6 +46,15 @@ def rows(finding):
     return [row for table in blocks(finding, Table) for row in table.rows]
 
 
+def marked(listing):
+    """Return the student's marked lines and the reference's, each after its signs."""
+    sides = [filter(None, side) for side in zip(*listing.pairs, strict=True)]
+    return tuple(
+        [f"{line.signs} {line.text.strip()}" for each in side for line in each.lines if line.marks]
+        for side in sides
+    )
+
+
 def numbers(grid):
     return np.array([[float(cell.text) for cell in cells] for _, cells in grid.rows])
 

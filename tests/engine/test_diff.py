@@ -11,7 +11,7 @@ import pytest
 import support
 import tiny
 from authoring import write
-from diffs import blocks, debugged, diff_of, graded_run, grader_of, inputs, numbers, rows
+from diffs import blocks, debugged, diff_of, graded_run, grader_of, inputs, marked, numbers, rows
 from rlgrade.common.errors import AuthorError
 from rlgrade.diff.answers import side_by_side
 from rlgrade.diff.model import Cause, Code, Grids, Listing, Quote, Text
@@ -179,10 +179,7 @@ def test_the_root_cause_is_shown_though_only_its_caller_was_asked_for(grader, fo
     (root,) = found.findings
     assert root.name == "sums.total"
     assert "replaces the total" in blocks(root, Cause)[0].text
-    differing = [pair for *pair, differs in blocks(root, Listing)[0].rows if differs]
-    assert [[line.text.strip() for line in pair] for pair in differing] == [
-        ["result = value", "result += value"]
-    ]
+    assert marked(blocks(root, Listing)[0]) == (["≠ result = value"], ["≠ result += value"])
     assert found.others == ["Differs only because of sums.total: stats.mean."]
 
 
@@ -215,7 +212,7 @@ def test_a_hidden_failure_is_shown_and_marked(grader, folder):
     prepend(folder, "sums.total", f"if values not in {known}: return 99.0")
     found = diff_of(grader, folder, "total")
     assert inputs(found.findings[0])["values"] not in known
-    for shown in (as_text(found), render("diff.html", diff=found, path=folder)):
+    for shown in (as_text(found), render("diff.html", diff=found, title="work")):
         assert "Do not pass this case" in shown
 
 

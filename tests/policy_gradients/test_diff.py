@@ -68,7 +68,7 @@ def test_each_wrong_name_comes_first_and_no_view_fails(grader, part):
         first = diff_of(grader, mistaken(grader, mistake.id), name, *callers[:1]).findings[0]
         assert first.name == name
         assert blocks(first, Cause), name
-        assert any(differs for _, _, differs in blocks(first, Listing)[0].rows), name
+        assert all(blocks(first, Listing)[0].pairs[0]), name
         assert VIEW_FAILED not in [quote.title for quote in blocks(first, Quote)], name
 
 

@@ -1,79 +1,77 @@
-"""The student's code for a name, beside the reference's."""
+"""The student's code for a name, whole, with the reference's."""
 
 import ast
-import difflib
-import itertools
+from collections.abc import Mapping, Set
+from dataclasses import dataclass
 
-from rlgrade.diff.model import Line, Listing
-from rlgrade.result.grading import Grading
+from rlgrade.diff.definitions import Definition, FileLine, definitions_of, paired
+from rlgrade.diff.model import Excerpt, Line, Listing, Mark
+from rlgrade.diff.structure import only_difference
 from rlgrade.result.patching import reference_uses
-from rlgrade.spec.check import part_of, short
-from rlgrade.submission.effects import defined
+from rlgrade.spec.assignment import Assignment
 from rlgrade.submission.places import origin
+from rlgrade.submission.source import DEFINITIONS
 from rlgrade.submission.uses import Uses
 
-CONTEXT = 5  # Equal lines that are kept on each side of a difference.
-MAX_LINES, MAX_WIDTH = 300, 200
+CHANGED = Mark("≠", "The only place where the two differ, apart from names, hints and comments.")
+MOVED = Mark("↕", "The only difference: the same statement, in another block or another order.")
+# These only keep a pasted table of data from burying the rest.
+MAX_LINES, MAX_WIDTH = 400, 400
 MARKERS = ("# BEGIN SOLUTION", "# END SOLUTION")
-DOCUMENTED = ast.FunctionDef | ast.ClassDef
+Marked = Mapping[Mark, Set[FileLine]]
 
 
-def beside_reference(grading: Grading, name: str) -> Listing:
-    """Line the two up, and leave out the middle of a long stretch in which they agree."""
-    assignment = grading.assignment
-    ours = _lines(grading.submission.files, grading.uses, name, assignment.names)
-    theirs = _lines(assignment.reference_files, reference_uses(assignment), name, assignment.names)
-    our_texts, their_texts = ([line.text.strip() for line in lines] for lines in (ours, theirs))
-    matcher = difflib.SequenceMatcher(None, our_texts, their_texts, autojunk=False)
-    rows: list[tuple[Line, Line, bool]] = []
-    for tag, i, i_end, j, j_end in matcher.get_opcodes():
-        pairs = itertools.zip_longest(ours[i:i_end], theirs[j:j_end], fillvalue=Line())
-        stretch = [(left, right, tag != "equal") for left, right in pairs]
-        if tag == "equal" and len(stretch) > 3 * CONTEXT:
-            start = CONTEXT if rows else 2  # The file's name, and the definition's first line.
-            is_last = i_end == len(ours) and j_end == len(theirs)
-            end = len(stretch) if is_last else len(stretch) - CONTEXT
-            gap = Line(text=f"… {end - start} equal lines")
-            stretch[start:end] = [(gap, gap, False)]
-        rows += stretch
-    return Listing(rows)
+def listing_of(
+    name: str, assignment: Assignment, files: dict[str, bytes], uses: Uses, marked: Marked
+) -> Listing:
+    """List a name that fails. `marked` has the student's lines that are known to matter."""
+    graded, reference = assignment.names, assignment.reference_files
+    theirs = definitions_of(name, reference, reference_uses(assignment), graded)
+    pairs = paired(definitions_of(name, files, uses, graded), theirs)
+    our_marks, their_marks = dict(marked), {}
+    if difference := only_difference(pairs):
+        mark = MOVED if difference.is_moved else CHANGED
+        our_marks[mark], their_marks[mark] = difference.ours, difference.theirs
+    handed_out = {text for each in theirs for text in _docstrings(each.node).values()}
+    left, right = _Side(files, our_marks, handed_out), _Side(reference, their_marks, handed_out)
+    return Listing([(left.excerpt(a), right.excerpt(b)) for a, b in pairs])
 
 
-def _lines(files: dict[str, bytes], uses: Uses, name: str, graded: list[str]) -> list[Line]:
-    """List a name's lines and those of its helpers and base classes, without docstrings."""
-    others = uses.among(name, graded)
-    theirs = {node for other in others for node in uses.reached(other)}
-    own = {node for node in uses.reached(name) - theirs if ".".join(node) not in others}
-    lines: list[Line] = []
-    last_label = ""
-    for module, wanted in dict.fromkeys([(part_of(name), short(name)), *sorted(own)]):
-        path = f"{module.replace('.', '/')}.py"
-        source = files.get(path, b"").splitlines()
-        for statement in uses.statements.get(module, []) if source else []:
-            if wanted in defined(statement):
-                label, number = origin(files, path, statement.lineno)
-                if label != last_label:
-                    lines.append(Line(text=label))
-                lines += _code(source, statement, shift=number - statement.lineno)
-                last_label = label
-    return lines[:MAX_LINES]
+@dataclass(frozen=True)
+class _Side:
+    files: dict[str, bytes]
+    marked: Marked
+    handed_out: set[str]  # The assignment's own docstrings, of which the first line is enough.
+
+    def excerpt(self, definition: Definition | None) -> Excerpt | None:
+        if not definition:
+            return None
+        node, path = definition.node, definition.path
+        source = self.files[path].splitlines()
+        first = min(each.lineno for each in [node, *getattr(node, "decorator_list", [])])
+        label, first_shown = origin(self.files, path, first)
+        folded = [span for span, text in _docstrings(node).items() if text in self.handed_out]
+        numbers = range(first, (node.end_lineno or first) + 1)
+        lines = []
+        for number in numbers[:MAX_LINES]:
+            text = source[number - 1].decode("utf-8-sig", "replace").expandtabs(4).rstrip()
+            if text.strip() in MARKERS or any(number in span[1:] for span in folded):
+                continue
+            if any(number == span[0] and len(span) > 1 for span in folded):
+                text += ' …"""'
+            if len(text) > MAX_WIDTH:
+                text = text[:MAX_WIDTH] + "…"
+            marks = tuple(mark for mark, where in self.marked.items() if (path, number) in where)
+            lines.append(Line(number - first + first_shown, text, marks))
+        if rest := numbers[MAX_LINES:]:
+            lines.append(Line(None, f"… {len(rest):,} more lines"))
+        return Excerpt(definition.name, label, lines)
 
 
-def _code(source: list[bytes], statement: ast.stmt, shift: int) -> list[Line]:
-    """List a statement's lines, with their numbers shifted to those in its cell."""
-    numbers = set(_span(statement))
-    for node in ast.walk(statement):
-        if isinstance(node, DOCUMENTED):
-            numbers.update(*map(_span, node.decorator_list))
-            if ast.get_docstring(node) and node.body[0].lineno > node.lineno:
-                numbers -= set(_span(node.body[0]))
-    texts = {n: b"".join(source[n - 1 : n]).decode("utf-8-sig", "replace") for n in sorted(numbers)}
-    return [
-        Line(str(n + shift), text.expandtabs(4).rstrip()[:MAX_WIDTH])
-        for n, text in texts.items()
-        if text.strip() not in ("", *MARKERS)
-    ]
-
-
-def _span(node: ast.stmt | ast.expr) -> range:
-    return range(node.lineno, (node.end_lineno or node.lineno) + 1)
+def _docstrings(statement: ast.stmt) -> dict[range, str]:
+    """Find each docstring, by its lines."""
+    return {
+        range(node.body[0].lineno, (node.body[0].end_lineno or 0) + 1): text
+        for node in ast.walk(statement)
+        if isinstance(node, DEFINITIONS) and (text := ast.get_docstring(node))
+    }

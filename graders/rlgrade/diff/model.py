@@ -66,16 +66,48 @@ class Grids:
 
 
 @dataclass(frozen=True)
+class Mark:
+    """Why a line of code is known to matter."""
+
+    sign: str  # One character.
+    meaning: str
+
+
+@dataclass(frozen=True)
 class Line:
-    number: str = ""  # Empty for a file's name, a gap or padding.
-    text: str = ""
+    number: int | None  # In its file or cell. None if the text only says what is left out.
+    text: str
+    marks: tuple[Mark, ...] = ()
+
+    @property
+    def signs(self) -> str:
+        return "".join(mark.sign for mark in self.marks)
+
+    @property
+    def indent(self) -> int:
+        return len(self.text) - len(self.text.lstrip())
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """One top-level statement, such as a function or a class."""
+
+    name: str  # What it defines.
+    source: str  # Its file or its cell.
+    lines: list[Line]
 
 
 @dataclass(frozen=True)
 class Listing:
-    """The student's lines beside the reference's, each pair with whether they differ."""
+    """The student's definitions, each with the reference's. Either may lack a counterpart."""
 
-    rows: list[tuple[Line, Line, bool]]
+    pairs: list[tuple[Excerpt | None, Excerpt | None]]
+
+    @property
+    def legend(self) -> list[Mark]:
+        excerpts = [excerpt for pair in self.pairs for excerpt in pair if excerpt]
+        marks = (mark for each in excerpts for line in each.lines for mark in line.marks)
+        return list(dict.fromkeys(marks))
 
 
 Block = Text | Cause | Code | Quote | Table | Grids | Listing
@@ -89,6 +121,11 @@ class Finding:
     claim: str
     blocks: list[Block]
     hidden: bool = False
+    also: list["Finding"] = field(default_factory=list)  # The name's other checks that fail.
+
+    @property
+    def has_hidden_case(self) -> bool:
+        return any(each.hidden for each in [self, *self.also])
 
 
 @dataclass(frozen=True)

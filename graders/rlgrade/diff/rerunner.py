@@ -12,11 +12,11 @@ from rlgrade.result.grading import Grading
 from rlgrade.spec.check import Answer, Args, Case, Check
 from rlgrade.spec.failure import Failure
 
-SECONDS = 20  # For all the further runs of one name. Only slow code comes near it.
+SECONDS = 20  # For all the further runs of one check. Only slow code comes near it.
 
 
 class Rerunner:
-    """The further runs of one name. After a hang or a crash, the submission is not run again."""
+    """The further runs of a check. After a hang or a crash, the submission is not run again."""
 
     def __init__(self, grading: Grading, reference: ReferenceRunner) -> None:
         self.grading, self.reference = grading, reference

@@ -43,8 +43,12 @@ def _assignment_lines(name: str, value: Any) -> list[str]:
     return lines
 
 
-def reproduction(failing: FailingCase, manifest: Manifest, in_cells: bool) -> Code:
-    """Write a script that stops in the debugger just before the failing call."""
+def reproduction(failing: FailingCase, manifest: Manifest, in_cells: bool, elsewhere: str) -> Code:
+    """Write a script that stops in the debugger just before the failing call.
+
+    It is for the submission's folder or notebook, unless `elsewhere` names a folder with its files.
+    """
+    in_cells = in_cells and not elsewhere
     check, folder = failing.check, manifest.folder
     number = None if failing.is_cut else failing.number
     script = call_script(check, failing.case, number, folder, may_pickle=True)
@@ -64,5 +68,5 @@ def reproduction(failing: FailingCase, manifest: Manifest, in_cells: bool) -> Co
         "print(answer)",
     ]
     where = "a last cell of the notebook" if in_cells else "the submission's folder"
-    title = f"To debug, run this in {where} (there, the code is not confined)"
+    title = f"To debug, run this in {elsewhere or where} (there, the code is not confined)"
     return Code(title, "\n".join(lines))

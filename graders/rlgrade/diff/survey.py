@@ -4,10 +4,10 @@ from collections import defaultdict
 from dataclasses import replace
 
 from rlgrade.common.text import listing
-from rlgrade.diff.finding import finding
+from rlgrade.diff.finding import Explainer
 from rlgrade.diff.model import Block, Diff, Finding, Text
 from rlgrade.diff.reference import ReferenceRunner
-from rlgrade.diff.rerunner import Rerunner
+from rlgrade.diff.repeats import merged, with_shared_code_once
 from rlgrade.diff.samplers import sampler_notes
 from rlgrade.judge.runs import FINAL
 from rlgrade.result.grading import Grading
@@ -17,17 +17,23 @@ from rlgrade.result.results import Report, Result
 from rlgrade.spec.check import part_of
 
 # Most telling first.
-LEADS = ("failed", "failed hidden", "not started", "not run", "lent", "passed")
+FAILED = ("failed", "failed hidden", "not started")
+LEADS = (*FAILED, "not run", "lent", "passed")
 BRIEF = {"not started": "Not started", "not run": "Not run, as the deadline came first"}
 
 
-def survey(grading: Grading, chosen: list[str]) -> Diff:
-    """Explain the chosen names, and the others that make them fail."""
+def survey(grading: Grading, chosen: list[str], debug_folder: str = "") -> Diff:
+    """Explain the chosen names, and the others that make them fail.
+
+    `debug_folder` says where to run the scripts, if that is not where the submission lies.
+    """
     with ReferenceRunner(grading.harness) as reference:
-        return _survey(grading, reference, _with_culprits(grading, chosen))
+        explainer = Explainer(grading, grading, reference, debug_folder)
+        return _survey(explainer, _with_culprits(grading, chosen))
 
 
-def _survey(grading: Grading, reference: ReferenceRunner, names: list[str]) -> Diff:
+def _survey(explainer: Explainer, names: list[str]) -> Diff:
+    grading, reference = explainer.grading, explainer.reference
     report = report_on(grading, names)
     leads = {name: _lead(grading, report, name) for name in names}
     roots, later, brief = [], [], defaultdict(list)
@@ -37,16 +43,17 @@ def _survey(grading: Grading, reference: ReferenceRunner, names: list[str]) -> D
             brief[BRIEF[lead.status]].append(name)
         elif lead.status == "lent":
             brief[f"Differs only because of {culprits}"].append(name)
-        elif lead.blamed and (own := _own_fault(grading, reference, name)):
+        elif lead.blamed and (own := _own_fault(explainer, name)):
             later.append(own)
         elif culprits:
             brief[f"Relies on {culprits}, so fix that first"].append(name)
         elif lead.status != "passed":
-            roots.append(finding(Rerunner(grading, reference), lead, grading))
+            roots.append(explainer.finding(_failures(grading, report, lead)))
     passed = [name for name, lead in leads.items() if lead.status == "passed"]
     notes: list[Block] = [*map(Text, report.notes), *sampler_notes(grading, reference, passed)]
     others = [f"{why}: {_in_brief(grading, which)}." for why, which in brief.items()]
-    return Diff(_verdict(len(names), len(passed)), [*_merged(roots), *later], others, notes)
+    findings = with_shared_code_once([*merged(roots), *later])
+    return Diff(_verdict(len(names), len(passed)), findings, others, notes)
 
 
 def _with_culprits(grading: Grading, chosen: list[str]) -> list[str]:
@@ -69,11 +76,28 @@ def _failure_kinds(grading: Grading, name: str) -> set[str]:
 
 
 def _lead(grading: Grading, report: Report, name: str) -> Result:
-    """Choose the check that says most about a name. One that was skipped says nothing."""
-    runs = grading.runs[name]
-    ran = [run.check.id for run in runs if not (run.failure and run.failure.kind == "skipped")]
+    """Choose the check that says most about a name."""
+    ran = _checks_run(grading, name)
     results = [result for result in report.results if result.check in ran]
     return min(results, key=lambda result: LEADS.index(result.status))
+
+
+def _failures(grading: Grading, report: Report, lead: Result) -> list[Result]:
+    """List the checks that a name fails, with its `lead` first."""
+    ran = _checks_run(grading, lead.name)
+    failed = [each for each in report.results if each.check in ran and each.status in FAILED]
+    return [lead, *(each for each in failed if each is not lead)]
+
+
+def _checks_run(grading: Grading, name: str) -> list[str]:
+    """Leave out the checks that were skipped, or that only carry an earlier one's failure."""
+    runs = grading.runs[name]
+    return [
+        run.check.id
+        for place, run in enumerate(runs)
+        if not (run.failure and run.failure.kind == "skipped")
+        if not (run.failure and any(run.failure is each.failure for each in runs[:place]))
+    ]
 
 
 def _culprits(grading: Grading, result: Result) -> str:
@@ -83,19 +107,9 @@ def _culprits(grading: Grading, result: Result) -> str:
     return listing(others) if others else ""
 
 
-def _merged(findings: list[Finding]) -> list[Finding]:
-    """Say a thing once, such as why a file does not import, or that no file is there."""
-    groups = defaultdict(list)
-    for each in findings:
-        groups[repr(each.blocks)].append(each)
-    return [
-        replace(group[0], name=", ".join(dict.fromkeys(each.name for each in group)))
-        for group in groups.values()
-    ]
-
-
-def _own_fault(grading: Grading, reference: ReferenceRunner, name: str) -> Finding | None:
+def _own_fault(explainer: Explainer, name: str) -> Finding | None:
     """Explain a name that still fails when the reference stands in for those that it calls."""
+    grading = explainer.grading
     if name not in grading.loans.borrowed or "hang" in _failure_kinds(grading, name):
         return None
     lent = grading.loans.borrowed[name]
@@ -104,10 +118,11 @@ def _own_fault(grading: Grading, reference: ReferenceRunner, name: str) -> Findi
     )
     alone.top_level = grading.top_level_of(alone.submission)
     alone.run([name])
-    lead = _lead(alone, report_on(alone, [name]), name)
+    report = report_on(alone, [name])
+    lead = _lead(alone, report, name)
     if lead.blamed or lead.status not in ("failed", "failed hidden"):
         return None
-    found = finding(Rerunner(alone, reference), lead, grading)
+    found = replace(explainer, grading=alone).finding(_failures(alone, report, lead))
     note = Text(f"A fault of its own: here it runs on the reference's {listing(lent)}.")
     return replace(found, blocks=[note, *found.blocks])
 

@@ -13,6 +13,8 @@ from rlgrade.diff.model import (
     Cause,
     Code,
     Diff,
+    Excerpt,
+    Finding,
     Grid,
     Grids,
     Line,
@@ -25,7 +27,12 @@ from rlgrade.view.terminal import WIDTH
 
 MARK = "≠"
 PIPE_COLUMNS = 160  # Room for two columns of code, where there is no terminal to ask.
-MAX_LINES = 80  # Of one piece of code.
+MIN_COLUMNS = 60
+MIN_ROOM = 75  # In a narrower column, too many lines of code would wrap.
+MARGIN = 7  # For a line's marks and its number.
+DIVIDER = "  │  "
+SIDES = ("Student", "Reference")
+MAX_LINES = 80  # Of a case or a script.
 MAX_CELL = 60
 
 
@@ -34,12 +41,18 @@ def as_text(diff: Diff) -> str:
     for finding in diff.findings:
         word = click.style("DIFF", fg="red", bold=True)
         parts.append(f"{word}  {click.style(finding.name, bold=True)}: {finding.claim}")
-        if finding.hidden:
-            parts.append(click.style(f"  {diff.hidden_warning}", fg="yellow", bold=True))
-        parts += [textwrap.indent(_block(block), "  ") for block in finding.blocks]
+        parts += _body(finding, diff.hidden_warning)
+        for other in finding.also:
+            parts.append(f"{click.style('ALSO', fg='red')}  {other.name}: {other.claim}")
+            parts += _body(other, diff.hidden_warning)
     parts += map(_prose, diff.others)
     parts += [_block(Text(f"Note: {n.text}") if isinstance(n, Text) else n) for n in diff.notes]
     return "\n\n".join([*parts, click.style(diff.verdict, bold=True)])
+
+
+def _body(finding: Finding, hidden_warning: str) -> list[str]:
+    warning = [click.style(hidden_warning, fg="yellow", bold=True)] if finding.hidden else []
+    return [textwrap.indent(part, "  ") for part in [*warning, *map(_block, finding.blocks)]]
 
 
 def _block(block: Block) -> str:
@@ -49,21 +62,22 @@ def _block(block: Block) -> str:
         case Cause():
             return click.style(_prose(f"Likely cause: {block.text}"), fg="cyan")
         case Code():
-            return f"{block.title}:\n" + textwrap.indent(_clipped(block.text.split("\n")), "  ")
+            code = textwrap.indent(_clipped(block.text.split("\n")), "  ")
+            return f"{_prose(f'{block.title}:')}\n{code}"
         case Quote():
             return f"{block.title}:\n{quoted(block.text)}"
         case Table():
             return _table(block)
         case Grids():
-            grids = _beside([_grid(grid) for grid in block.grids])
-            return f"{printable(block.title)}:\n" + textwrap.indent(grids, "  ")
+            return f"{printable(block.title)}:\n" + textwrap.indent(_grids(block.grids), "  ")
         case Listing():
             return _listing(block)
 
 
 def _prose(text: str) -> str:
     """Wrap text. Later lines are indented, so that a student's words never start one."""
-    return textwrap.fill(printable(text), WIDTH - 2, subsequent_indent="  ", break_on_hyphens=False)
+    width = min(WIDTH, _columns()) - 2
+    return textwrap.fill(printable(text), width, subsequent_indent="  ", break_on_hyphens=False)
 
 
 def _clipped(lines: list[str]) -> str:
@@ -85,6 +99,15 @@ def _cell(text: str) -> str:
     return textwrap.fill(printable(text), MAX_CELL)
 
 
+def _grids(grids: list[Grid]) -> str:
+    """Put arrays side by side if there is room, and else one below another."""
+    shown = [_grid(grid) for grid in grids]
+    beside = _beside(shown)
+    if max(map(len, beside.split("\n"))) <= _columns() - 4:
+        return beside
+    return "\n\n".join("\n".join(lines) for lines in shown)
+
+
 def _grid(grid: Grid) -> list[str]:
     rows = [
         [label, *(f"{MARK if cell.differs else ''} {cell.text}" for cell in cells)]
@@ -98,21 +121,55 @@ def _grid(grid: Grid) -> list[str]:
 def _beside(columns: list[list[str]], widths: list[int] | None = None) -> str:
     widths = widths or [max(map(len, column)) for column in columns]
     return "\n".join(
-        "  │  ".join(map(str.ljust, row, widths)).rstrip()
+        DIVIDER.join(map(str.ljust, row, widths)).rstrip()
         for row in itertools.zip_longest(*columns, fillvalue="")
     )
 
 
 def _listing(listing: Listing) -> str:
-    room = (max(shutil.get_terminal_size((PIPE_COLUMNS, 0)).columns, 60) - 7) // 2
-    pairs = [[["Student"], ["Reference"]]]
-    pairs += [[_wrapped(line, differs, room) for line in pair] for *pair, differs in listing.rows]
-    width = max(len(text) for left, _ in pairs for text in left)
-    return _clipped("\n".join(_beside(pair, [width, 0]) for pair in pairs).split("\n"))
+    """Put the reference's code beside the student's if there is room, and else below it."""
+    columns = _columns() - 2
+    room = (columns - len(DIVIDER)) // 2
+    excerpts = [each for pair in listing.pairs for each in pair if each]
+    longest = max(len(line.text) for each in excerpts for line in each.lines)
+    if room >= min(MARGIN + longest, MIN_ROOM):
+        pairs = [
+            [_excerpt(side, each, room) for side, each in zip(SIDES, pair, strict=True)]
+            for pair in listing.pairs
+        ]
+        width = max((len(text) for left, _ in pairs for text in left), default=0)
+        parts = [_beside(pair, [width, 0]) for pair in pairs]
+    else:
+        parts = [
+            "\n".join(_excerpt(side, pair[index], columns))
+            for index, side in enumerate(SIDES)
+            for pair in listing.pairs
+            if pair[index]
+        ]
+    legend = [_prose(f"{mark.sign} {mark.meaning}") for mark in listing.legend]
+    return "\n\n".join(filter(None, ["\n".join(legend), *parts]))
 
 
-def _wrapped(line: Line, differs: bool, room: int) -> list[str]:
-    margin = f"{MARK if differs and line.number else ' '}{line.number:>4} "
-    text = printable(line.text)
-    hanging = " " * min(len(margin) + len(text) - len(text.lstrip()) + 4, room // 2)
-    return textwrap.wrap(text, room, initial_indent=margin, subsequent_indent=hanging) or [""]
+def _excerpt(side: str, excerpt: Excerpt | None, room: int) -> list[str]:
+    if not excerpt:
+        return []
+    title = textwrap.wrap(printable(f"{side}, {excerpt.source}:"), room, subsequent_indent="  ")
+    return [*title, *(text for line in excerpt.lines for text in _wrapped(line, room))]
+
+
+def _wrapped(line: Line, room: int) -> list[str]:
+    """Write a line after its marks and its number. Where it goes on, ↪ takes the number's place."""
+    margin = f"{line.signs:<2}{line.number or '':>4} "
+    hanging = f"{'↪':>{MARGIN - 1}} " + " " * min(line.indent + 4, room // 2)
+    wrapped = textwrap.wrap(
+        printable(line.text),
+        room,
+        initial_indent=margin,
+        subsequent_indent=hanging,
+        break_on_hyphens=False,
+    )
+    return wrapped or [margin.rstrip()]
+
+
+def _columns() -> int:
+    return max(shutil.get_terminal_size((PIPE_COLUMNS, 0)).columns, MIN_COLUMNS)

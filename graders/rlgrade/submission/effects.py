@@ -34,14 +34,14 @@ def _mentions(node: ast.AST) -> Iterator[tuple[str, str]]:
     elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
         yield node.id, ""
     else:
-        local = set(_bound(node)) if isinstance(node, Scope) else set()
+        local = set(bound_in(node)) if isinstance(node, Scope) else set()
         for child in ast.iter_child_nodes(node):
             if isinstance(child, ast.Global):
                 local -= set(child.names)
             yield from (mention for mention in _mentions(child) if mention[0] not in local)
 
 
-def _bound(node: ast.AST) -> Iterator[str]:
+def bound_in(node: ast.AST) -> Iterator[str]:
     """Find the names that a scope binds, but not those of the scopes within it."""
     for child in ast.iter_child_nodes(node):
         if isinstance(child, ast.arg):
@@ -49,13 +49,13 @@ def _bound(node: ast.AST) -> Iterator[str]:
         elif isinstance(child, ast.Name) and isinstance(child.ctx, ast.Store):
             yield child.id
         elif not isinstance(child, Scope):
-            yield from _bound(child)
+            yield from bound_in(child)
 
 
 @remembered
 def bound_at_top(statement: ast.stmt) -> set[str]:
     """Find the names that a statement binds in any way, also inside an `if` or a `try`."""
-    names = set(_bound(statement))
+    names = set(bound_in(statement))
     for node in ast.walk(statement):
         if isinstance(node, DEFINITIONS):
             names.add(node.name)
