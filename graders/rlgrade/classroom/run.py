@@ -13,6 +13,7 @@ from rlgrade.classroom.entries import Entry
 from rlgrade.classroom.history import Grade, Inputs, new_grade
 from rlgrade.classroom.outcomes import Outcome, outcome_of
 from rlgrade.common.errors import AuthorError, CommandError
+from rlgrade.common.parallel import in_threads
 from rlgrade.common.processes import Fault, in_processes
 from rlgrade.common.text import printable
 from rlgrade.result.grader import Grader
@@ -21,6 +22,7 @@ from rlgrade.result.results import Report
 from rlgrade.spec.settings import Settings
 from rlgrade.submission.reading import Submission
 
+WRITERS = 4  # Threads, so that some work while others wait for the disk.
 ALREADY_GRADED = "already graded"
 RESCORED, PARTLY_RUN, FULLY_RUN = WAYS = "rescored", "partly run", "fully run"
 Task = tuple[Submission, Report]  # A submission, and its earlier report or an empty one.
@@ -31,13 +33,22 @@ class _Run:
     grader: Grader
     out: Path
     outcomes: dict[str, Outcome] = field(default_factory=dict)  # By the name of the results file.
-    counts: Counter[str] = field(default_factory=Counter)  # Of results, by how they came about.
+    ways: dict[str, str] = field(default_factory=dict)  # How each result came about, likewise.
 
     def __post_init__(self) -> None:
         self.rescorer = Rescorer(self.grader.assignment, self.grader.settings)
 
     def inputs(self, entry: Entry) -> Inputs:
         return Inputs(entry.digest, self.grader.version, self.grader.settings.public, entry.unread)
+
+    def settle(self, entry: Entry) -> None:
+        """Give an entry its outcome, unless code has to run for that."""
+        if entry.fault:
+            self.fail(entry, entry.fault)
+        elif entry.is_kept:
+            self.keep(entry)
+        else:
+            self.reuse(entry)
 
     def fail(self, entry: Entry, fault: str) -> None:
         """Leave a grade blank. The scores that it moved through before are still listed."""
@@ -68,7 +79,7 @@ class _Run:
             report = self.rescorer.rescored(grade.report, Settings(**grade.inputs.settings))
         except MustRun:
             return None
-        self.counts[RESCORED] += 1
+        self.ways[entry.results] = RESCORED
         return self.save(entry, new_grade(report, inputs, [(grade, [])]))
 
     def stored(self, entry: Entry) -> Grade | None:
@@ -82,17 +93,17 @@ class _Run:
             click.echo(printable(warning), err=True)
             return None
 
-    def reuse(self, entry: Entry) -> bool:
+    def reuse(self, entry: Entry) -> None:
         """Take an entry's stored result, if that is up to date or needs only other points."""
         grade, inputs = self.stored(entry), self.inputs(entry)
         if not grade or grade.inputs.with_scoring_of(inputs) != inputs:
-            return False
+            return
         if grade.inputs == inputs:
-            self.counts[ALREADY_GRADED] += 1
-        elif not (grade := self.rescore(entry, grade)):
-            return False
-        self.outcomes[entry.results] = outcome_of(entry, grade)
-        return True
+            self.ways[entry.results] = ALREADY_GRADED
+        else:
+            grade = self.rescore(entry, grade)
+        if grade:
+            self.outcomes[entry.results] = outcome_of(entry, grade)
 
     def warm_up(self, pending: list[Entry]) -> bool:
         """Start the grader. If it fails, that is its fault for all who are waiting."""
@@ -133,9 +144,9 @@ class _Run:
         grade = self.save(entry, new_grade(report, self.inputs(entry), self.earlier_grades(entry)))
         self.outcomes[entry.results] = outcome_of(entry, grade)
         if not report.basis or report.basis.ran == list(self.grader.settings.points):
-            self.counts[FULLY_RUN] += 1
+            self.ways[entry.results] = FULLY_RUN
         else:
-            self.counts[PARTLY_RUN if report.basis.ran else RESCORED] += 1
+            self.ways[entry.results] = PARTLY_RUN if report.basis.ran else RESCORED
 
     def save(self, entry: Entry, grade: Grade) -> Grade:
         store.save(store.results_path(self.out, entry.results), grade)
@@ -155,15 +166,10 @@ class _Run:
 def grade_entries(entries: list[Entry], grader: Grader, out: Path, jobs: int) -> list[Outcome]:
     """Return every entry's outcome. Each new result is on disk as soon as it is known."""
     run = _Run(grader, out)
-    pending = []
-    for entry in entries:
-        if entry.fault:
-            run.fail(entry, entry.fault)
-        elif entry.is_kept:
-            run.keep(entry)
-        elif not run.reuse(entry):
-            pending.append(entry)
-    click.echo(f"{run.counts[ALREADY_GRADED]} {ALREADY_GRADED}, {len(pending)} to grade.")
+    in_threads(run.settle, entries, WRITERS)
+    pending = [entry for entry in entries if entry.results not in run.outcomes]
+    done = Counter(run.ways.values())[ALREADY_GRADED]
+    click.echo(f"{done} already graded, {len(pending)} to grade.")
     if pending and run.warm_up(pending):
         click.echo(grader.confinement)
         graded = in_processes(run.grade, run.read(pending), jobs)
@@ -175,6 +181,7 @@ def grade_entries(entries: list[Entry], grader: Grader, out: Path, jobs: int) ->
                     run.fail(entry, report.message)
                 else:
                     run.take(entry, report)
-    if any(run.counts[way] for way in WAYS):
-        click.echo(", ".join(f"{run.counts[way]} {way}" for way in WAYS) + ".")
+    counts = Counter(run.ways.values())
+    if any(counts[way] for way in WAYS):
+        click.echo(", ".join(f"{counts[way]} {way}" for way in WAYS) + ".")
     return [run.outcomes[entry.results] for entry in entries]

@@ -1,19 +1,18 @@
 """A results file's tests, as data and as text. What a whole class repeats is worked out once."""
 
 import json
-import textwrap
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
 from rlgrade.result.results import Report, Result
-from rlgrade.view.gradescope import results_json
+from rlgrade.view.gradescope import own_fields, results_json
 
 Json = dict[str, Any]
 
 
 def stored_json(report: Report, visibility: str) -> Json:
-    """Return what `results_json` does, in a tenth of the time."""
+    """Return what `results_json` does, with less work."""
     tests = [_test(result, number) for number, result in enumerate(report.results, 1)]
     frame = results_json(replace(report, results=[]), visibility)
     return frame | {"tests": tests, "score": report.score}
@@ -29,7 +28,13 @@ def stored_text(stored: Json, report: Report) -> str:
 
 @lru_cache(4096)
 def _test(result: Result, number: int) -> Json:
-    return results_json(Report([result]))["tests"][0] | {"number": str(number)}
+    bare = Result(result.check, result.name, result.claim, result.points, result.status)
+    return _bare_test(bare) | {"number": str(number)} | own_fields(result)
+
+
+@lru_cache(4096)
+def _bare_test(result: Result) -> Json:
+    return results_json(Report([result]))["tests"][0]
 
 
 @lru_cache(4096)
@@ -38,4 +43,4 @@ def _text(result: Result, number: int) -> str:
 
 
 def _indented(value: Any, depth: int) -> str:
-    return textwrap.indent(json.dumps(value, indent=1), " " * depth)
+    return " " * depth + json.dumps(value, indent=1).replace("\n", "\n" + " " * depth)

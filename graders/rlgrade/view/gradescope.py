@@ -23,14 +23,7 @@ def results_json(report: Report, visibility: str = "visible") -> dict[str, Any]:
         data.update(output="\n".join(report.notes), output_format="text")
         data.update(score=report.score, execution_time=round(report.seconds, 2))
         for test, result in zip(data["tests"], report.results, strict=True):
-            test.update(output=result.output, output_format="text", name_format="text")
-            test["extra_data"] = {
-                key: getattr(result, key)
-                for key in ("check", "status", "cause", "mistake", "answers", "blamed")
-            }
-            if result.is_extra:  # To Gradescope, that is a score above the maximum.
-                test.update(name=test["name"] + EXTRA_MARK, max_score=0)
-                test["extra_data"]["extra_points"] = result.points
+            test.update(own_fields(result))
 
     stream = io.StringIO()
     runner = JSONTestRunner(
@@ -42,6 +35,20 @@ def results_json(report: Report, visibility: str = "visible") -> dict[str, Any]:
     )
     runner.run(unittest.TestSuite(tests))
     return json.loads(stream.getvalue())
+
+
+def own_fields(result: Result) -> dict[str, Any]:
+    """Return what a test has beyond what gradescope-utils gives it."""
+    keys = ("check", "status", "cause", "mistake", "answers", "blamed")
+    facts = {key: getattr(result, key) for key in keys}
+    fields = {"output": result.output, "output_format": "text", "name_format": "text"}
+    if not result.is_extra:
+        return fields | {"extra_data": facts}
+    return fields | {
+        "name": f"{result.name}: {result.claim}{EXTRA_MARK}",
+        "max_score": 0,  # To Gradescope, extra credit is a score above the maximum.
+        "extra_data": facts | {"extra_points": result.points},
+    }
 
 
 def _test(number: int, result: Result) -> unittest.TestCase:
