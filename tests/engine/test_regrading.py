@@ -291,6 +291,8 @@ def test_what_a_file_can_get_at(code, reached):
         ("def f(seen=[]): pass", True),
         ("class A:\n    table = {}", True),
         ("class A:\n    def f(self):\n        A.count = 1", True),
+        ("class A:\n    def f(self):\n        type(self).count = 1", True),
+        pytest.param("X = " + "+".join(["1"] * 900), True, id="deep"),
         ("@functools.cache\ndef f(): pass", True),
         ("def f():\n    np.random.seed(0)", True),
         ("def f():\n    torch.set_grad_enabled(False)", True),
