@@ -208,6 +208,16 @@ def test_helpers_are_listed_from_any_file_but_not_other_graded_names():
     ]
 
 
+def test_a_definition_inside_a_block_is_listed():
+    found = listed("try:\n    def mean(xs): return 0\nfinally:\n    pass", "stats.mean")
+    assert found.pairs[0][0].lines[1].text == "    def mean(xs): return 0"
+    assert marked(found) == ([], [])
+
+
+def test_a_name_from_a_library_has_nothing_to_mark():
+    assert marked(listed("from numpy import median as mean", "stats.mean")) == ([], [])
+
+
 def test_a_caller_can_mark_lines():
     mark = Mark("*", "An edit here repairs it.")
     found = listed(FADING, marks={mark: {("sums.py", 17)}})

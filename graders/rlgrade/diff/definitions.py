@@ -4,9 +4,9 @@ import ast
 from dataclasses import dataclass
 
 from rlgrade.spec.check import part_of, short
-from rlgrade.submission.effects import defined, stored_into
+from rlgrade.submission.effects import bound_at_top, defined, stored_into
 from rlgrade.submission.imports import module_at
-from rlgrade.submission.source import DEFINITIONS
+from rlgrade.submission.source import DEFINITIONS, is_import, is_main_block
 from rlgrade.submission.uses import Uses
 
 FileLine = tuple[str, int]  # A path among a submission's files, and a line of that file.
@@ -45,14 +45,16 @@ def _set_by(statement: ast.stmt) -> set[str]:
     """Find what a statement defines or fills, such as the A of `A.method = function`."""
     if isinstance(statement, DEFINITIONS):
         return defined(statement)
-    return defined(statement) | stored_into(statement)
+    if is_import(statement) or is_main_block(statement):
+        return set()
+    return bound_at_top(statement) | stored_into(statement)
 
 
 def paired(ours: list[Definition], theirs: list[Definition]) -> list[Pair]:
     """Pair definitions by name, and then those that are the last of their kind on each side."""
-    latest = {each.name: each for each in reversed(ours)} | {
-        each.name: each for each in ours if isinstance(each.node, DEFINITIONS)
-    }
+    latest = {each.name: each for each in reversed(ours)}
+    # Of a function or a class that is written twice, the later one counts.
+    latest |= {each.name: each for each in ours if isinstance(each.node, DEFINITIONS)}
     partners: dict[Definition, Definition] = {}
     for each in theirs:
         if each.name in latest:

@@ -37,6 +37,8 @@ class Difference(NamedTuple):
 
 
 def only_difference(pairs: list[Pair]) -> Difference | None:
+    if not any(ours for ours, _ in pairs):  # The name is imported from a library.
+        return None
     try:
         ours, theirs = _flattened(pairs)
     except RecursionError:  # Nested too deeply to be the reference's code.
