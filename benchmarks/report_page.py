@@ -51,9 +51,9 @@ def repeated(out: Path, size: int) -> list[Outcome]:
     return outcomes
 
 
-def measure(out: Path, outcomes: list[Outcome], browser: Browser, path: Path) -> list[float]:
+def measure(outcomes: list[Outcome], browser: Browser, path: Path) -> list[float]:
     start, points = time.process_time(), outcomes[0].out_of or 0
-    page = report_html(out, "A large class", "class.zip", outcomes, Record(), points)
+    page = report_html("A large class", "class.zip", outcomes, Record(), points)
     making = 1000 * (time.process_time() - start)
     path.write_bytes(page)
     with browser.new_page() as tab:
@@ -81,7 +81,7 @@ def main(out: Path) -> None:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         for size in SIZES:
             outcomes, path = repeated(out, size), Path(folder) / "report.html"
-            runs = [measure(out, outcomes, browser, path) for _ in range(RUNS)]
+            runs = [measure(outcomes, browser, path) for _ in range(RUNS)]
             table.append([size, *map(statistics.median, zip(*runs, strict=True))])
     headers = ["Students", "Making, ms", "Size, kB", "Loading, ms", "Slowest search, ms"]
     print(tabulate(table, headers, "github", floatfmt=".0f"))

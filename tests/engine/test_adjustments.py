@@ -1,5 +1,7 @@
 """`grade-class --adjust`."""
 
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -55,10 +57,14 @@ def test_a_new_file_replaces_the_old_and_each_move_is_on_record(course):
     plain = (course.out / "grades.csv").read_bytes()
     course.run(*adjust(course, "ann,-1,late"))
     course.run(*adjust(course, "ann,-1,late"))
+    results = course.out / "results" / "ann.json"
+    stored = json.loads(results.read_bytes())["extra_data"]["adjustments"]
+    assert stored == [{"student": "ann", "points": -1, "reason": "late"}]
     assert "ann: 5 → 6, because the adjustments changed" in course.run(*adjust(course))
     moves = [(r["before"], r["after"], r["checks"]) for r in read_csv(course.out / "changes.csv")]
     assert moves == [("6", "5", "adjusted: -1 (late)"), ("5", "6", "removed: -1 (late)")]
     assert (course.out / "grades.csv").read_bytes() == plain
+    assert b"adjustments" not in results.read_bytes()
 
 
 def test_canvas_gets_the_adjusted_score_and_an_absent_students_waits(course):

@@ -52,9 +52,7 @@ def report(tmp_path_factory):
 
 
 def page_of(folder, outcomes):
-    (folder / "report.html").write_bytes(
-        report_html(folder, "Sums", "class.zip", outcomes, Record(), 6)
-    )
+    (folder / "report.html").write_bytes(report_html("Sums", "class.zip", outcomes, Record(), 6))
     return folder / "report.html"
 
 

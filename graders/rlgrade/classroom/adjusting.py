@@ -1,28 +1,19 @@
 """Putting a class's adjustments on its grades, and keeping track of how they change."""
 
-from collections import defaultdict
 from dataclasses import replace
 
-from rlgrade.classroom.adjustments import Adjustment, adjusted, key_of
+from rlgrade.classroom.adjustments import Adjustment, adjusted, by_key, key_of
 from rlgrade.classroom.history import Move, now
 from rlgrade.classroom.outcomes import Outcome
 from rlgrade.classroom.record import Record
 
 
-def by_key(adjustments: list[Adjustment]) -> dict[str, list[Adjustment]]:
-    found = defaultdict(list)
-    for each in adjustments:
-        found[each.student].append(each)
-    return found
-
-
 def with_adjustments(
-    outcomes: list[Outcome], record: Record, new: list[Adjustment] | None
+    outcomes: list[Outcome], record: Record, new: list[Adjustment]
 ) -> list[Outcome]:
     """Adjust each grade. The `new` adjustments take the place of all that the record has."""
-    before = by_key(record.adjustments)
-    record.adjustments = record.adjustments if new is None else new
-    after = by_key(record.adjustments)
+    before, after = by_key(record.adjustments), by_key(new)
+    record.adjustments = new
 
     def with_own(outcome: Outcome) -> Outcome:
         own: list[Adjustment] = []

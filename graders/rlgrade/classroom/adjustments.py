@@ -1,5 +1,6 @@
 """Points that staff add or take off: for a regrade, for lateness, or for a written question."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -21,6 +22,13 @@ class Adjustment:
 def key_of(student: Student) -> str:
     """Return a student's id or, where the export gives none, the next best."""
     return student.id or student.email or student.name
+
+
+def by_key(adjustments: list[Adjustment]) -> dict[str, list[Adjustment]]:
+    found = defaultdict(list)
+    for each in adjustments:
+        found[each.student].append(each)
+    return found
 
 
 def adjusted(score: float, adjustments: Iterable[Adjustment]) -> float:

@@ -5,8 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 
-from rlgrade.classroom.adjusting import by_key
-from rlgrade.classroom.adjustments import key_of
+from rlgrade.classroom.adjustments import by_key, key_of
 from rlgrade.classroom.canvas import Gradebook
 from rlgrade.classroom.entries import Student
 from rlgrade.classroom.outcomes import Outcome, by_student, part_scores

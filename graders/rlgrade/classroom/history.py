@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
+from rlgrade.classroom.adjustments import Adjustment
 from rlgrade.result.results import Report, Result
 
 SCALE = ("points", "name_points", "skip", "extra")  # Keys of `Settings.public`.
@@ -58,6 +59,7 @@ class Grade:
     inputs: Inputs
     moves: tuple[Move, ...]  # Oldest first.
     moved: int  # How many of them the latest grading made.
+    adjustments: tuple[Adjustment, ...] = ()  # A copy, for whoever reads the results file.
 
 
 def new_grade(report: Report, inputs: Inputs, earlier: list[tuple[Grade, list[str]]]) -> Grade:

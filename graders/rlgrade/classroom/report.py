@@ -1,7 +1,5 @@
 """report.html: the page on which staff look students up, and see what to teach again."""
 
-from pathlib import Path
-
 from rlgrade.classroom.outcomes import Outcome
 from rlgrade.classroom.record import Record
 from rlgrade.classroom.report_figures import pass_rates, percent, spread_of
@@ -11,7 +9,6 @@ from rlgrade.view.pages import render
 
 
 def report_html(
-    out: Path,
     title: str,
     export_name: str,
     outcomes: list[Outcome],
@@ -32,7 +29,7 @@ def report_html(
         submissions=submissions,
         absent=record.absent,
         spread=spread_of(scores, points) if scores else None,
-        mistakes=ranked_mistakes(counted, out),
+        mistakes=ranked_mistakes(counted),
         rates=pass_rates([submission.outcome for submission in counted]),
         percent=percent,
     )

@@ -3,16 +3,14 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 
-from rlgrade.classroom import store
 from rlgrade.classroom.outcomes import Outcome
 from rlgrade.classroom.report_figures import FAILED
 from rlgrade.classroom.report_rows import Row, SubmissionRows
 from rlgrade.result.results import Result
 from rlgrade.spec.check import part_of
 
-MAX_EXAMPLES = 40  # Each is read from disk. The feedback pages have the rest.
+MAX_EXAMPLES = 40  # The feedback pages have the rest.
 
 
 @dataclass
@@ -29,7 +27,7 @@ class Mistake:
         return [row for submission in self.submissions for row in submission.rows]
 
 
-def ranked_mistakes(submissions: list[SubmissionRows], out: Path) -> list[Mistake]:
+def ranked_mistakes(submissions: list[SubmissionRows]) -> list[Mistake]:
     """Group the failures, catalogued or not, and list the one with the most students first."""
     mistakes: dict[Hashable, Mistake] = {}
     for submission in submissions:
@@ -44,7 +42,7 @@ def ranked_mistakes(submissions: list[SubmissionRows], out: Path) -> list[Mistak
         key=lambda each: (-len(each.rows), -len(each.submissions), each.failure.name),
     )
     for mistake in ranked[:MAX_EXAMPLES]:
-        mistake.example = _example(mistake, out)
+        mistake.example = mistake.failure.detail
     return ranked
 
 
@@ -68,9 +66,3 @@ def _ways_of_failing(outcome: Outcome) -> Iterator[tuple[Hashable, Result]]:
 def _is_telling(failure: Result) -> tuple[bool, bool]:
     """Prefer a visible case, then a hidden one, to a check that only followed another's failure."""
     return bool(failure.answers), failure.status == "failed hidden"
-
-
-def _example(mistake: Mistake, out: Path) -> str:
-    grade = store.load_if_whole(out, mistake.submissions[0].outcome.entry.results)
-    results = grade.report.results if grade else []
-    return next((each.detail for each in results if each.check == mistake.failure.check), "")

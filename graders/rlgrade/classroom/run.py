@@ -9,6 +9,7 @@ from pathlib import Path
 import click
 
 from rlgrade.classroom import store
+from rlgrade.classroom.adjustments import Adjustment, by_key, key_of
 from rlgrade.classroom.entries import Entry
 from rlgrade.classroom.history import Grade, Inputs, new_grade
 from rlgrade.classroom.outcomes import Outcome, outcome_of
@@ -32,6 +33,7 @@ Task = tuple[Submission, Report]  # A submission, and its earlier report or an e
 class _Run:
     grader: Grader
     out: Path
+    adjustments: dict[str, list[Adjustment]]  # By student.
     outcomes: dict[str, Outcome] = field(default_factory=dict)  # By the name of the results file.
     ways: dict[str, str] = field(default_factory=dict)  # How each result came about, likewise.
 
@@ -63,7 +65,7 @@ class _Run:
             self.fail(entry, "its result is missing or damaged, and this export lacks its files.")
             return
         inputs = self.inputs(entry)
-        grade = self.rescore(entry, grade) or grade
+        grade = self.rescore(entry, grade) or self.refresh(entry, grade)
         self.outcomes[entry.results] = replace(
             outcome_of(entry, grade),
             is_outdated=grade.inputs != inputs,
@@ -100,6 +102,7 @@ class _Run:
             return
         if grade.inputs == inputs:
             self.ways[entry.results] = ALREADY_GRADED
+            grade = self.refresh(entry, grade)
         else:
             grade = self.rescore(entry, grade)
         if grade:
@@ -148,7 +151,16 @@ class _Run:
         else:
             self.ways[entry.results] = PARTLY_RUN if report.basis.ran else RESCORED
 
+    def adjustments_of(self, entry: Entry) -> tuple[Adjustment, ...]:
+        keys = map(key_of, entry.students)
+        return tuple(each for key in keys for each in self.adjustments.get(key, []))
+
+    def refresh(self, entry: Entry, grade: Grade) -> Grade:
+        """Write a grade again if only its adjustments have changed."""
+        return grade if grade.adjustments == self.adjustments_of(entry) else self.save(entry, grade)
+
     def save(self, entry: Entry, grade: Grade) -> Grade:
+        grade = replace(grade, adjustments=self.adjustments_of(entry))
         store.save(store.results_path(self.out, entry.results), grade)
         return grade
 
@@ -163,9 +175,11 @@ class _Run:
         ]
 
 
-def grade_entries(entries: list[Entry], grader: Grader, out: Path, jobs: int) -> list[Outcome]:
+def grade_entries(
+    entries: list[Entry], adjustments: list[Adjustment], grader: Grader, out: Path, jobs: int
+) -> list[Outcome]:
     """Return every entry's outcome. Each new result is on disk as soon as it is known."""
-    run = _Run(grader, out)
+    run = _Run(grader, out, by_key(adjustments))
     in_threads(run.settle, entries, WRITERS)
     pending = [entry for entry in entries if entry.results not in run.outcomes]
     done = Counter(run.ways.values())[ALREADY_GRADED]

@@ -14,6 +14,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from rlgrade.classroom.adjustments import Adjustment
 from rlgrade.classroom.history import Grade, Inputs, Move
 from rlgrade.classroom.stored_text import Json, stored_json, stored_text
 from rlgrade.common.errors import CommandError
@@ -84,6 +85,8 @@ def save(path: Path, grade: Grade) -> None:
         "moves": list(map(_move_json, grade.moves)),
         "flags": grade.report.flags,
     }
+    if grade.adjustments:
+        stored["extra_data"]["adjustments"] = list(map(vars, grade.adjustments))
     if basis := grade.report.basis:
         stored["extra_data"]["basis"] = vars(basis)
     stored["extra_data"]["checksum"] = _checksum(stored)
@@ -129,7 +132,8 @@ def _grade(stored: Json) -> Grade:
     )
     moves = tuple(map(_move, extra["moves"]))
     moved = int(extra["moved"])  # The first release stored true or false.
-    return Grade(report, Inputs(**extra["inputs"]), moves, moved)
+    adjustments = tuple(Adjustment(**each) for each in extra.get("adjustments", []))
+    return Grade(report, Inputs(**extra["inputs"]), moves, moved, adjustments)
 
 
 def _result(test: Json) -> Result:

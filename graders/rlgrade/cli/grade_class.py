@@ -167,13 +167,15 @@ def grade_class(
             sites.check_site(record, formats, sheet, bool(gradebook or column_points))
             undated = add_export(record, export, sheet, assignment, settings, replace)
             drop_rows(record, drop)
-            adjustments = read_adjustments(adjust_files, record.students) if adjust_files else None
+            adjustments = record.adjustments
+            if adjust_files:
+                adjustments = read_adjustments(adjust_files, record.students)
             book = sites.canvas_gradebook(record, points)
             _check_out(out, record, held, book, sheet)
             try:
                 with open_grader(assignment, settings, confined, private) as grader:
                     save_record(out, record)
-                    outcomes = grade_entries(record.entries, grader, out, jobs)
+                    outcomes = grade_entries(record.entries, adjustments, grader, out, jobs)
             except OSError as error:
                 raise CommandError(
                     f"{error}. Fix that and run the same command to go on."
@@ -187,7 +189,7 @@ def grade_class(
         files = {
             "grades.csv": gradebooks.grades_csv(outcomes, record, list(settings.points), points),
             "changes.csv": gradebooks.changes_csv(outcomes),
-            "report.html": report_html(out, title, export_name, outcomes, record, points),
+            "report.html": report_html(title, export_name, outcomes, record, points),
         }
         write_outputs(out, record, files | sites.import_files(outcomes, book, sheet, points))
     say(f"Wrote {out / 'grades.csv'} and {out / 'report.html'}.")
