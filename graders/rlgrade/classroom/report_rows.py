@@ -4,8 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from urllib.parse import quote
 
-from rlgrade.classroom.adjusting import by_key
-from rlgrade.classroom.adjustments import Adjustment, key_of
+from rlgrade.classroom.adjustments import Adjustment, by_key, key_of
 from rlgrade.classroom.entries import Student
 from rlgrade.classroom.feedback import page_path
 from rlgrade.classroom.history import Move
