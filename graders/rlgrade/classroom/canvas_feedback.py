@@ -64,9 +64,11 @@ def canvas_bundle(
         if holders[attachment] == 1 and _is_one_person(student, book):
             shown = for_student(shown, student, outcome)
         else:
+            why = "a group may read it"
+            why += "" if book and book.names else " (--gradebook FILE tells who is no group)"
             for member in members:
                 if member.adjustments:
-                    bundle.flag(member, "adjustment not in the feedback file: a group may read it")
+                    bundle.flag(member, f"adjustment not in the feedback file: {why}")
         # Numbers in a name would be taken for ids. An anonymous name is anon_ and a code.
         owner = f"rlgrade_{student.id}" if student.id else student.name
         write = WRITERS.get(suffix, _as_comments)

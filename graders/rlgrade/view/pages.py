@@ -2,9 +2,11 @@
 
 import base64
 import hashlib
+import re
 from typing import Any
 
 import jinja2
+from markupsafe import Markup, escape
 
 from rlgrade.common.text import printable
 
@@ -12,6 +14,11 @@ from rlgrade.common.text import printable
 def _script_hash(script: str) -> str:
     """Name a script as a Content-Security-Policy does, to allow that one alone."""
     return "sha256-" + base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+
+
+def _with_code(sentence: str) -> Markup:
+    """Set what stands between backticks as code."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(sentence)))
 
 
 _TEMPLATES = jinja2.Environment(
@@ -22,6 +29,7 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters["script_hash"] = _script_hash
+_TEMPLATES.filters["with_code"] = _with_code
 
 
 def render(template_name: str, **context: Any) -> str:
