@@ -303,8 +303,9 @@ def test_jupyters_export_is_read_too(grader, tmp_path):
         (b"[" * 100_000, "is damaged"),
         (notebook("x = 1"), "defines none of the assignment's"),
         (notebook(TOTAL, "#" * 2_000_001), "more than 2 MB of code"),
+        (notebook(TOTAL, "x = 1\n" * 10_000), "10,000 statements"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_notebook_that_cannot_be_read_gets_the_cause(content, cause, tmp_path):
     submission = read(saved_in(tmp_path, content))
