@@ -52,6 +52,19 @@ def test_class_with_a_record_of_format_1_keeps_its_rows_settings_column_and_hist
         assert new.inputs.settings == old.inputs.settings
 
 
+def test_class_with_adjustments_and_points_for_names_keeps_them_all(tmp_path):
+    stored, course = STORED / "class-adjusted/out", QuickCourse(tmp_path)
+    shutil.copytree(stored, course.out)
+    course.assignment = course.config = None
+    course.export = STORED / "class-format-1/class.zip"
+    course.run()
+    for name in ("grades.csv", "canvas.csv", "changes.csv"):
+        assert (course.out / name).read_bytes() == (stored / name).read_bytes()
+    assert "Adjusted by +1.5: Written question" in (course.out / "feedback/102.html").read_text(
+        "utf-8"
+    )
+
+
 @pytest.mark.parametrize("folder", ["class-format-1/out", "0.1.0/canvas"])
 def test_stored_class_is_not_regraded_by_another_assignment(tmp_path, folder):
     course = QuickCourse(tmp_path)
