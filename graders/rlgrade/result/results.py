@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from rlgrade.result.basis import Basis
+from rlgrade.spec.repair import Repair
 
 Status = Literal[
     "passed",
@@ -31,6 +32,7 @@ class Result:
     blamed: tuple[str, ...] = ()  # Names that this one relies on, and fails because of.
     shows_call: bool = False  # Whether the detail holds a call that can be run.
     is_extra: bool = False  # Extra credit: its points count in the score, and not in the total.
+    line: str = ""  # Where the mistake is, such as "sums.py, line 14" or "cell 7, line 3".
 
     @property
     def passed(self) -> bool:
@@ -49,7 +51,8 @@ class Result:
     def output(self) -> str:
         """The detail and the diagnosis, as every report words them."""
         cause = f"Likely cause: {self.cause}" if self.cause else ""
-        return "\n\n".join(filter(None, [self.detail, cause]))
+        line = f"Look at: {self.line}" if self.line else ""
+        return "\n\n".join(filter(None, [self.detail, cause, line]))
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,7 @@ class Report:
     seconds: float = 0.0
     flags: list[str] = field(default_factory=list)  # What staff should look at, a line each.
     basis: Basis | None = None  # Only in a class, for its regrades.
+    repairs: dict[str, Repair] = field(default_factory=dict)  # By name. Only staff may see them.
 
     @property
     def score(self) -> float:
