@@ -136,6 +136,10 @@ class Folder(importlib.abc.MetaPathFinder):
             error=described,
             trace=trace,
             last_line=last_line,
+            missing=(error.name or "") if isinstance(error, NameError | AttributeError) else "",
+            owner=type(error.obj).__name__
+            if isinstance(error, AttributeError) and error.name
+            else "",
         )
 
 

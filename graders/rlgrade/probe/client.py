@@ -39,7 +39,10 @@ CRASH_CAUSE = (
     "a crash such as a segfault comes from ctypes, from very deep recursion, or from a compiled "
     "library."
 )
-WORKER_TEXTS = ("message", "label", "cause", "exception", "error", "trace")
+WORKER_TEXTS = (
+    *("message", "label", "cause", "exception", "error", "trace"),
+    *("expression", "missing", "owner", "suggestion"),
+)
 WORKER_KINDS = ("breach", "raised", "not started", "absent", "no import")
 STACK_LINE = re.compile(r'\s*File "(.*)", line (\d{1,9}) in (.*)')
 

@@ -1,7 +1,7 @@
 """Why a case failed."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 FailureKind = Literal[
     "value",  # A wrong answer.
@@ -20,6 +20,16 @@ FailureKind = Literal[
 ]
 
 
+class Variable(NamedTuple):
+    """Something that the student's line reads, as it was when the line raised."""
+
+    source: str  # Such as "total", "self.items" or "rows[i]".
+    type: str  # Its class's name, such as "int", "NoneType", "ndarray", "method" or "module".
+    text: str  # Its value in brief. It is empty for code: a function, a class or a module.
+    shape: tuple[int, ...] | None = None  # An array's or a tensor's, or a container's length.
+    dtype: str = ""  # An array's or a tensor's, such as "float32".
+
+
 @dataclass(eq=False)
 class Failure(Exception):
     """Judges and workers raise this."""
@@ -34,6 +44,11 @@ class Failure(Exception):
     error: str = ""  # That exception's type and text.
     trace: str = ""  # The student's own frames.
     last_line: tuple[str, int] | None = None  # The file and the line of the innermost of them.
+    expression: str = ""  # What raised on that line. Python 3.10 tells only the statement.
+    variables: tuple[Variable, ...] = ()  # Those of that line.
+    missing: str = ""  # The name that a NameError, an AttributeError or an ImportError lacks.
+    owner: str = ""  # The class of the object that lacks an attribute, such as "list" or "module".
+    suggestion: str = ""  # A name like the missing one, which does exist.
     printed: str = ""
     figure: float | None = None  # For the leaderboard.
 
