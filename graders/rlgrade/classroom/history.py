@@ -30,8 +30,11 @@ class Inputs:
         return {key: value for key, value in self.settings.items() if key in SCALE}
 
     def with_scoring_of(self, other: "Inputs") -> "Inputs":
-        """Return these with the other's points and visibility, on which no verdict depends."""
-        scoring = (*SCALE, "visibility")
+        """Return these with the other's points and visibility, on which no verdict depends.
+
+        Its `hints` come along too, unless they are the default: only running code finds a line.
+        """
+        scoring = (*SCALE, "visibility", *other.settings.keys() & {"hints"})
         settings = {key: value for key, value in self.settings.items() if key not in scoring}
         settings |= {key: value for key, value in other.settings.items() if key in scoring}
         return replace(self, settings=settings)

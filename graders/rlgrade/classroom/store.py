@@ -159,7 +159,7 @@ def _result_of(
         claim = claim.removesuffix(EXTRA_MARK)
         result = replace(result, claim=claim, points=extra_points, is_extra=True)
     # The file has the whole output. The detail is what comes before the wording of the cause.
-    if result.cause:
+    if result.cause or result.line:
         output = output.removesuffix(result.output).removesuffix("\n\n")
     return replace(result, detail=output)
 

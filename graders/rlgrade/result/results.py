@@ -1,10 +1,11 @@
 """What grading finds. Every command renders these same records."""
 
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
 from rlgrade.result.basis import Basis
 from rlgrade.spec.repair import Repair
+from rlgrade.spec.settings import Hints
 
 Status = Literal[
     "passed",
@@ -18,7 +19,7 @@ Status = Literal[
 
 @dataclass(frozen=True)
 class Result:
-    """The verdict on one check. Students may see every field."""
+    """The verdict on one check. Students may see every field, as far as `hints` allows."""
 
     check: str  # Such as "sums.mean[value]".
     name: str  # Such as "sums.mean".
@@ -75,3 +76,11 @@ class Report:
     def points(self) -> float:
         """What the score is out of."""
         return round(sum(result.points for result in self.results if not result.is_extra), 2)
+
+    def for_students(self, hints: Hints) -> "Report":
+        """Leave out the help that the course does not give."""
+        withheld: dict[str, Any] = {} if hints == "line" else {"line": ""}
+        if hints == "none":
+            withheld |= {"cause": "", "mistake": ""}
+        results = [each if each.passed else replace(each, **withheld) for each in self.results]
+        return replace(self, results=results, repairs={})

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, get_args
 
 import tomli
 
@@ -21,7 +21,8 @@ from rlgrade.spec.tables import (
 )
 
 KEYS = ("points", "call_seconds", "deadline_seconds", "memory_mb", "visibility", "seed")
-FILE_KEYS = ("parts", "skip", "extra", *KEYS)
+FILE_KEYS = ("parts", "skip", "extra", "hints", *KEYS)
+Hints = Literal["line", "cause", "none"]  # From the most help for students to the least.
 VISIBILITIES = ("visible", "after_due_date", "after_published", "hidden")
 # Gradescope allows 40 minutes at most. Less memory than this cannot load a solution.
 RANGES = {"call_seconds": (1, 600), "deadline_seconds": (1, 2400), "memory_mb": (128, 65536)}
@@ -39,6 +40,7 @@ class Settings:
     memory_mb: float = 256
     visibility: str = "visible"
     seed: str = ""
+    hints: Hints = "line"
     # These three hold full names, of assigned parts only, in the assignment's order.
     name_points: dict[str, float] = field(default_factory=dict)
     skip: list[str] = field(default_factory=list)
@@ -49,10 +51,13 @@ class Settings:
     def public(self) -> dict[str, Any]:
         """The settings that may be stored and handed out: never the secret seed.
 
-        Those for single names are left out unless they are used, as in earlier releases' results.
+        `hints` and those for single names are left out unless they are used, as in earlier
+        releases' results.
         """
         for_names = {"name_points": self.name_points, "skip": self.skip, "extra": self.extra}
-        used = {key: value for key, value in for_names.items() if value}
+        used: dict[str, Any] = {key: value for key, value in for_names.items() if value}
+        if self.hints != Settings.hints:
+            used["hints"] = self.hints
         return {key: getattr(self, key) for key in KEYS if key != "seed"} | used
 
     @property
@@ -188,8 +193,9 @@ def _check_agreement(
 def _check_others(table: dict[str, Any]) -> None:
     for key in RANGES.keys() & table.keys():
         require_number(key, table[key], *RANGES[key])
-    if table.get("visibility", "visible") not in VISIBILITIES:
-        raise ValueError(f"visibility must be one of {', '.join(VISIBILITIES)}.")
+    for key, choices in {"visibility": VISIBILITIES, "hints": get_args(Hints)}.items():
+        if key in table and table[key] not in choices:
+            raise ValueError(f"{key} must be one of {', '.join(choices)}.")
     if "seed" in table and not (
         isinstance(table["seed"], str) and len(table["seed"].strip()) >= MIN_SEED_LENGTH
     ):

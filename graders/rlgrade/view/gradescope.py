@@ -41,6 +41,8 @@ def own_fields(result: Result) -> dict[str, Any]:
     """Return what a test has beyond what gradescope-utils gives it."""
     keys = ("check", "status", "cause", "mistake", "answers", "blamed")
     facts = {key: getattr(result, key) for key in keys}
+    if result.line:
+        facts["line"] = result.line
     fields = {"output": result.output, "output_format": "text", "name_format": "text"}
     if not result.is_extra:
         return fields | {"extra_data": facts}

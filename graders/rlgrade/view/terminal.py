@@ -30,6 +30,8 @@ def coloured_lines(summary: Summary, shown: int) -> Iterator[str]:
         if failure.cause:
             cause = textwrap.fill(f"Likely cause: {failure.cause}", WIDTH - 2)
             yield click.style("\n" + textwrap.indent(cause, "  "), fg="cyan")
+        if failure.line:
+            yield click.style(f"\n  Look at: {failure.line}", fg="cyan")
     yield ""
     yield from summary.notes
     yield click.style(summary.score, bold=True)

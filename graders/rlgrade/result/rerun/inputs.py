@@ -95,6 +95,7 @@ class PartInputs:
         """Gather what else the flags and the wording of a name's failure look at."""
         return (
             name in self.grading.settings.extra,
+            self.grading.settings.hints == "line",
             self._homes.get(short(name)),
             self.submission.undefined.get(name),
             self.submission.passed_over.get(part_of(name)),
