@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from rlgrade.common.errors import AuthorError
 from rlgrade.submission.effects import altered, bound_at_top
+from rlgrade.submission.source import first_line
 
 BEGIN, END = "# BEGIN SOLUTION", "# END SOLUTION"
 STUB = "raise NotImplementedError"
@@ -46,7 +47,7 @@ def cut_solutions(
     definitions = [node for node in _definitions_in(tree) if node.name not in solved]
     dropped = [_whole(node, lines) for node in definitions if node.name in skipped]
     labels = [
-        Span(_first_line(node), _first_line(node) - 1, [SOLVED])
+        Span(first_line(node), first_line(node) - 1, [SOLVED])
         for node in _definitions_in(tree)
         if node.name in skipped and node.name in solved
     ]
@@ -89,7 +90,7 @@ def names_set_by(statement: ast.stmt) -> set[str]:
 
 def _sparing(statement: ast.stmt, span: Span) -> list[Span]:
     """Return what is still to cut of a marked span, if a top-level statement must stay whole."""
-    first, last = _first_line(statement), statement.end_lineno or 0
+    first, last = first_line(statement), statement.end_lineno or 0
     if first < span.first <= last:  # Only the markers.
         return [Span(span.first, span.first, []), Span(span.last, span.last, [])]
     if span.first <= first <= span.last:
@@ -137,7 +138,7 @@ def _is_marked(node: Definition, spans: list[Span]) -> bool:
 
 def _whole(node: Definition, lines: list[str]) -> Span:
     """Find a definition, with the comments that stand right above it."""
-    first = _first_line(node)
+    first = first_line(node)
     while first > 1 and lines[first - 2].startswith("#") and lines[first - 2].strip() != END:
         first -= 1
     return Span(first, _last_line(node, lines), [])
@@ -151,16 +152,12 @@ def _bodies(node: Definition, lines: list[str]) -> list[Span]:
     body = node.body[1:] if has_docstring else node.body
     if not body:
         return []
-    first = _first_line(body[0])
+    first = first_line(body[0])
     before = lines[body[0].lineno - 1].encode()[: body[0].col_offset].decode()
     heading_end = (node.body[0].end_lineno or 0) if has_docstring else node.lineno
     while before.isspace() and first - 1 > heading_end and _is_not_code(lines[first - 2]):
         first -= 1
     return [Span(first, _last_line(node, lines), [before + STUB])]
-
-
-def _first_line(statement: ast.stmt) -> int:
-    return min(each.lineno for each in [statement, *getattr(statement, "decorator_list", [])])
 
 
 def _last_line(node: Definition, lines: list[str]) -> int:

@@ -10,7 +10,7 @@ from rlgrade.diff.structure import only_difference
 from rlgrade.result.patching import reference_uses
 from rlgrade.spec.assignment import Assignment
 from rlgrade.submission.places import origin
-from rlgrade.submission.source import DEFINITIONS
+from rlgrade.submission.source import DEFINITIONS, first_line
 from rlgrade.submission.uses import Uses
 
 CHANGED = Mark("≠", "The only place where the two differ, apart from names, hints and comments.")
@@ -48,7 +48,7 @@ class _Side:
             return None
         node, path = definition.node, definition.path
         source = self.files[path].splitlines()
-        first = min(each.lineno for each in [node, *getattr(node, "decorator_list", [])])
+        first = first_line(node)
         label, first_shown = origin(self.files, path, first)
         folded = [span for span, text in _docstrings(node).items() if text in self.handed_out]
         numbers = range(first, (node.end_lineno or first) + 1)

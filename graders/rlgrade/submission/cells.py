@@ -10,6 +10,7 @@ from rlgrade.submission import places
 from rlgrade.submission.source import (
     UNREADABLE,
     compile_error,
+    first_line,
     is_main_block,
     one_for_each_name,
     parse_past_magics,
@@ -71,11 +72,11 @@ def read_cell(cell: Cell) -> Contents:
     start = next((n for n, line in enumerate(lines) if line.strip()[:1] not in b"#"), len(lines))
     if magic := CELL_MAGIC.match(b"".join(lines[start : start + 1])):
         body = b"".join(lines[start + 1 :])
-        first_line = cell.first_line + start + 1
+        body_line = cell.first_line + start + 1
         if magic["name"] in WRITING:
-            return _writing(magic["words"].decode(), places.marked(cell.label, first_line, body))
+            return _writing(magic["words"].decode(), places.marked(cell.label, body_line, body))
         if magic["name"] in RUNNING:
-            return read_cell(Cell(cell.label, body.decode(), first_line))
+            return read_cell(Cell(cell.label, body.decode(), body_line))
         return Contents()
     lines = _as_python(lines, start)
     try:
@@ -118,7 +119,7 @@ def _top_level(nodes: list[ast.stmt]) -> list[ast.stmt]:
 
 
 def _statement(cell: Cell, lines: list[bytes], node: ast.stmt) -> Statement:
-    first = min(each.lineno for each in [node, *getattr(node, "decorator_list", [])])
+    first = first_line(node)
     own = lines[first - 1 : node.end_lineno]
     shares_a_line = node.col_offset or own[-1][node.end_col_offset :].lstrip().startswith(b";")
     is_rewritten = shares_a_line or isinstance(node, ast.Import | ast.ImportFrom)

@@ -88,6 +88,11 @@ def parse(source: bytes) -> list[ast.stmt]:
     return statements
 
 
+def first_line(statement: ast.stmt) -> int:
+    """Find where a statement starts, which may be at a decorator."""
+    return min(each.lineno for each in [statement, *getattr(statement, "decorator_list", [])])
+
+
 def compiled(statement: ast.stmt, path: str = "", flags: int = 0) -> CodeType:
     return compile(ast.Module([statement], []), path, "exec", flags, dont_inherit=True)
 
