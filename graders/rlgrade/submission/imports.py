@@ -5,6 +5,7 @@ import functools
 import re
 from collections.abc import Iterator
 
+from rlgrade.common.graphs import follow
 from rlgrade.spec.assignment import Assignment
 from rlgrade.submission.effects import remembered
 from rlgrade.submission.source import IMPORTS, parse
@@ -49,13 +50,12 @@ def _imported_by_call(call: ast.Call) -> str:
 
 def imported(files: dict[str, bytes], start: str) -> set[str]:
     """Find the top-level modules that one may import, directly or not, itself included."""
-    found, waiting = {start}, [start]
-    while waiting:
-        for source in sources(files, {waiting.pop()}):
-            new = {name.partition(".")[0] for name in _absolute_imports(source)} - found
-            found |= new
-            waiting += new
-    return found
+
+    def imported_by(module: str) -> set[str]:
+        names = (name for source in sources(files, {module}) for name in _absolute_imports(source))
+        return {name.partition(".")[0] for name in names}
+
+    return follow([start], imported_by)
 
 
 def _absolute_imports(source: bytes) -> Iterator[str]:

@@ -132,9 +132,7 @@ class Notebook:
         own = {name for name in graded if graded[name] in parts}
         others = graded.keys() - own
         statements = without_repeated_imports(self._without_idle_imports(parts))
-        flow = Flow(statements, parts, self.stubs.all_graded)
-        statements = flow.without_replaced(flow.needed_by(own, others))
-        flow = Flow(statements, parts, self.stubs.all_graded)
+        flow = Flow(statements, parts, self.stubs.all_graded).narrowed_to(own, others)
         modules = Splitter(flow, parts, graded).split(self._part_of_each(self.stubs.defined))
         files = {}
         for module, code in modules.items():

@@ -5,6 +5,7 @@ import builtins
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
+from rlgrade.common.graphs import follow
 from rlgrade.submission.cells import Statement
 from rlgrade.submission.effects import (
     bound_at_top,
@@ -28,7 +29,7 @@ class Flow:
     def __init__(
         self, statements: list[Statement], parts: Collection[str], graded: set[str]
     ) -> None:
-        self.statements, self.parts = statements, parts
+        self.statements, self.parts, self.graded = statements, parts, graded
         nodes = [statement.node for statement in statements]
         self.uses = Uses({}, {CELLS: nodes})
         others = [node for node in nodes if not isinstance(node, DEFINITIONS)]
@@ -42,7 +43,7 @@ class Flow:
         self.fixed = self.functions | self.imported | set(dir(builtins))  # All but the variables.
         self.reached: dict[str, set[str]] = {}
         self.writes = {statement: self._writes(statement.node) for statement in statements}
-        self._forget_experiments(graded)
+        self._forget_experiments()
         self.writers: dict[str, list[Statement]] = defaultdict(list)
         for statement, names in self.writes.items():
             for name in names:
@@ -64,7 +65,7 @@ class Flow:
                 names |= {root_of(function)} & self.imported
         return names
 
-    def _forget_experiments(self, graded: set[str]) -> None:
+    def _forget_experiments(self) -> None:
         """Leave out what an experiment does to a variable that the code under trial uses.
 
         A function that logs to `history` has no need of the training loop that fills it, nor of
@@ -76,7 +77,7 @@ class Flow:
             if not names or isinstance(node, DEFINITIONS):
                 continue
             used = set().union(*map(self._through_definitions, self.reads(statement)))
-            tried = used & graded if _calls(node) else set()
+            tried = used & self.graded if _calls(node) else set()
             tried = tried.union(*(behind.get(name, ()) for name in used))
             under_trial = set().union(*map(self._through_definitions, tried))
             self.writes[statement] -= names & under_trial & behind.keys()
@@ -86,14 +87,12 @@ class Flow:
     def _through_definitions(self, name: str) -> set[str]:
         """Find a name, the definitions that it reaches, and the variables that they read."""
         if name not in self.reached:
-            found, waiting = {name}, [name]
-            while waiting:
-                if definition := self.uses.definitions.get((CELLS, waiting.pop())):
-                    new = {each for _, each in self.uses.mentioned[definition]} - found
-                    found |= new
-                    waiting += new
-            self.reached[name] = found
+            self.reached[name] = follow([name], self._mentioned_in_definition)
         return self.reached[name]
+
+    def _mentioned_in_definition(self, name: str) -> set[str]:
+        definition = self.uses.definitions.get((CELLS, name))
+        return {each for _, each in self.uses.mentioned[definition]} if definition else set()
 
     def reads(self, statement: Statement) -> set[str]:
         own = {name for module, name in self.uses.mentioned[statement.node] if module == CELLS}
@@ -120,7 +119,15 @@ class Flow:
                     waiting += self.reads(statement) | self.writes[statement]
         return [statement for statement in self.statements if statement in found]
 
-    def without_replaced(self, statements: list[Statement]) -> list[Statement]:
+    def narrowed_to(self, names: Iterable[str], without: Collection[str]) -> "Flow":
+        """Keep only what these names need.
+
+        That is read anew, since what a statement writes depends on which others there are.
+        """
+        kept = self._without_replaced(self.needed_by(names, without))
+        return self if kept == self.statements else Flow(kept, self.parts, self.graded)
+
+    def _without_replaced(self, statements: list[Statement]) -> list[Statement]:
         """Drop each definition that a later one replaces before anything has made use of it."""
         kept, replaced = [], set[str]()
         for statement in reversed(statements):

@@ -5,6 +5,7 @@ import functools
 from collections import defaultdict
 from collections.abc import Iterable
 
+from rlgrade.common.graphs import follow
 from rlgrade.spec.check import part_of, short
 from rlgrade.submission.effects import (
     aliases,
@@ -90,13 +91,7 @@ class Uses:
 
     def follow(self, start: Iterable[Node]) -> set[Node]:
         """Find these definitions, and all that they mention, directly or not."""
-        found = set(start)
-        waiting = list(found)
-        while waiting:
-            for node in self.edges.get(waiting.pop(), set()) - found:
-                found.add(node)
-                waiting.append(node)
-        return found
+        return follow(start, lambda node: self.edges.get(node, set()))
 
     def _read(self, module: str, statements: list[ast.stmt]) -> None:
         modules, starred = {}, []

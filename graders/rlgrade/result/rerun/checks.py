@@ -7,9 +7,10 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
+from rlgrade.common.graphs import follow
 from rlgrade.key import cache
 from rlgrade.key.key import Key
-from rlgrade.result.rerun.reach import PLAIN_LIBRARIES, facts_of, follow, modules_in_reach
+from rlgrade.result.rerun.reach import PLAIN_LIBRARIES, facts_of, modules_in_reach
 from rlgrade.spec.assignment import Assignment
 from rlgrade.spec.mount import IMPORT_NAME
 from rlgrade.submission.imports import sources

@@ -3,9 +3,10 @@
 import ast
 import functools
 import re
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Container
 from typing import NamedTuple
 
+from rlgrade.common.graphs import follow
 from rlgrade.submission.imports import sources, top_module_at
 from rlgrade.submission.source import parse
 
@@ -63,18 +64,6 @@ def _spelt_out_attribute(call: ast.Call) -> str:
         case ast.Call(ast.Name("getattr"), [_, ast.Constant(str(attribute)), *_]):
             return attribute
     return ""
-
-
-def follow(start: Iterable[str], leads_to: Callable[[str], set[str] | None]) -> set[str] | None:
-    """Find all that these lead to, themselves included. None stands for anything at all."""
-    found = set(start)
-    waiting = list(found)
-    while waiting:
-        if (others := leads_to(waiting.pop())) is None:
-            return None
-        waiting += others - found
-        found |= others
-    return found
 
 
 def modules_in_reach(files: dict[str, bytes], start: str, known: Container[str]) -> set[str] | None:
