@@ -17,6 +17,11 @@ def quoted(text: str) -> str:
     return "\n".join(f"  | {line}" for line in printable(text).rstrip("\n").split("\n"))
 
 
+def with_code(escaped: str, tag: str = "<code>") -> str:
+    """Set what an HTML-escaped sentence has between backticks as code, opening it with `tag`."""
+    return re.sub(r"`([^`]+)`", rf"{tag}\1</code>", escaped)
+
+
 def listing(words: Iterable[object], most: int | None = None, last: str = "and") -> str:
     """Join words as prose does: a, b and c. Those past the first `most` are only counted."""
     shown = [str(word) for word in words]

@@ -4,14 +4,13 @@ Styles are inline, since Jupyter drops the style sheets of a notebook that it do
 takes the page's colour and shading is translucent, so that one look suits light and dark themes.
 """
 
-import re
 import textwrap
 from collections.abc import Iterator
 from html import escape
 
 import click
 
-from rlgrade.common.text import printable
+from rlgrade.common.text import printable, with_code
 from rlgrade.result.results import Report, Result
 from rlgrade.spec.check import parts_of, short
 from rlgrade.view.summary import WORDS, Row, Summary, next_label, summarise
@@ -28,6 +27,7 @@ LISTING = (
     f"background:{SHADE};color:inherit;margin:6px 0;padding:8px 10px;border-radius:4px;"
     "overflow-x:auto;white-space:pre;line-height:1.35"
 )
+CODE_TAG = '<code style="background:none;color:inherit;padding:0">'
 NO_FORMULAS = "tex2jax_ignore mathjax_ignore"  # Or MathJax would set what is between two $.
 
 
@@ -119,9 +119,8 @@ def _paragraph(text: str) -> str:
 
 def _prose(text: str) -> str:
     """Escape a sentence, and set what it has between backticks as code."""
-    pieces = re.split(r"`([^`]+)`", text)
-    return "".join(_code(each) if place % 2 else escape(each) for place, each in enumerate(pieces))
+    return with_code(escape(text), CODE_TAG)
 
 
 def _code(text: str) -> str:
-    return f'<code style="background:none;color:inherit;padding:0">{escape(text)}</code>'
+    return f"{CODE_TAG}{escape(text)}</code>"

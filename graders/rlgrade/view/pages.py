@@ -2,23 +2,17 @@
 
 import base64
 import hashlib
-import re
 from typing import Any
 
 import jinja2
 from markupsafe import Markup, escape
 
-from rlgrade.common.text import printable
+from rlgrade.common.text import printable, with_code
 
 
 def _script_hash(script: str) -> str:
     """Name a script as a Content-Security-Policy does, to allow that one alone."""
     return "sha256-" + base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-
-
-def _with_code(sentence: str) -> Markup:
-    """Set what stands between backticks as code."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(sentence)))
 
 
 _TEMPLATES = jinja2.Environment(
@@ -29,7 +23,7 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters["script_hash"] = _script_hash
-_TEMPLATES.filters["with_code"] = _with_code
+_TEMPLATES.filters["with_code"] = lambda sentence: Markup(with_code(escape(sentence)))
 
 
 def render(template_name: str, **context: Any) -> str:
