@@ -15,7 +15,7 @@ from unittest import mock
 import click
 
 from cohort import MANIFEST, REFERENCE, SAMPLE, SOLUTIONS, TEMPLATE, write_class, write_mistaken
-from measure import RLGRADE, Command, Cost, once, tree_megabytes, typical
+from measure import RLGRADE, Command, Cost, Row, once, tree_megabytes, typical
 from notebook import notebooks
 from regrades import regrades
 from rlgrade.key.opening import open_assignment
@@ -24,8 +24,6 @@ from rlgrade.spec.check import part_of, parts_of, short
 IMPORT, START = "import torch", "torch start"
 FLOORS = {IMPORT: "import torch", START: "import torch; torch.optim.SGD([torch.zeros(1)], lr=1)"}
 RUNS = 3
-# What was run, its cost, the floor that it is held against, and the goal for that ratio.
-Row = tuple[str, Cost, str, float | None]
 
 
 def rlgrade(*args: str | Path, runs: int = RUNS) -> Cost:

@@ -22,6 +22,10 @@ class Cost:
     megabytes: float = 0.0
 
 
+# What was run, its cost, the floor that it is held against, and the goal for that ratio.
+Row = tuple[str, Cost, str, float | None]
+
+
 def once(command: Command, cwd: Path | None = None, memory: bool = False, **env: str) -> Cost:
     """Run a command. Watching its memory slows it, so that is for a run of its own."""
     started, before, peak = time.perf_counter(), os.times(), 0.0

@@ -12,14 +12,13 @@ import nbformat
 from nbclient import NotebookClient
 
 from cohort import MANIFEST, SAMPLE, SOLUTIONS
-from measure import RLGRADE, Cost, once, tree_megabytes
+from measure import RLGRADE, Cost, Row, once, tree_megabytes
 from rlgrade.key.opening import open_assignment
 from rlgrade.spec.check import part_of, short
 
 IMPORT, GOAL = "import torch", 0.2
 RUNS = 5
 EARLIER_RUNS = 5  # Of the whole sample, for a history of over 300 cells.
-Row = tuple[str, Cost, str, float | None]
 
 
 class Kernel:
