@@ -3,9 +3,10 @@
 import ast
 import builtins
 
-from rlgrade.build.part_cells import SET_UP_NAMES, names_bound
+from rlgrade.build.part_cells import SET_UP_NAMES
 from rlgrade.spec.assignment import Assignment
 from rlgrade.spec.check import short
+from rlgrade.submission.effects import bound_at_top
 from rlgrade.submission.imports import imported
 
 
@@ -23,10 +24,10 @@ class Examples:
             tree = ast.parse(code)
         except SyntaxError:  # Such as a session, with >>>.
             return False
-        bound = set(names_bound(tree))
+        bound = bound_at_top(tree)
         nodes = list(ast.walk(tree))
         known = self.defined.union(
-            *map(names_bound, nodes), (node.arg for node in nodes if isinstance(node, ast.arg))
+            *map(bound_at_top, nodes), (node.arg for node in nodes if isinstance(node, ast.arg))
         )
         is_whole = all(node.id in known for node in nodes if isinstance(node, ast.Name))
         modules = imported({"__main__.py": code.encode()}, "__main__")

@@ -1,12 +1,12 @@
 """Cutting the parts' stubs into a notebook's cells, which all share one namespace."""
 
 import ast
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from rlgrade.spec.assignment import Assignment
 from rlgrade.spec.check import part_of, short
-from rlgrade.submission.source import DEFINITIONS, IMPORTS, imported_name, is_main_block
+from rlgrade.submission.effects import bound_at_top
+from rlgrade.submission.source import DEFINITIONS, imported_name, is_main_block
 from rlgrade.view.notebook import check_call
 
 SET_UP_NAMES = ["check", "experiment"]
@@ -62,19 +62,6 @@ def part_cells(part: str, in_cells: list[str], assignment: Assignment) -> list[s
     return [cell.strip() for cell in [*cells, *checks.values()] if cell.strip()]
 
 
-def names_bound(statement: ast.AST) -> Iterator[str]:
-    """Find the names that a top-level statement gives a value."""
-    if isinstance(statement, DEFINITIONS):
-        yield statement.name
-    elif isinstance(statement, IMPORTS):
-        yield from map(imported_name, statement.names)
-    elif isinstance(statement, ast.Name) and isinstance(statement.ctx, ast.Store):
-        yield statement.id
-    elif not isinstance(statement, ast.comprehension):
-        for child in ast.iter_child_nodes(statement):
-            yield from names_bound(child)
-
-
 def _meanings(statement: ast.stmt, part: str, assignment: Assignment) -> Meanings:
     if isinstance(statement, ast.Import):
         return {imported_name(a): a.name if a.asname else imported_name(a) for a in statement.names}
@@ -87,7 +74,7 @@ def _meanings(statement: ast.stmt, part: str, assignment: Assignment) -> Meaning
         name: f"{part}.{name}"
         if f"{part}.{name}" in assignment.names or "NotImplementedError" in code
         else code
-        for name in names_bound(statement)
+        for name in bound_at_top(statement)
     }
 
 

@@ -53,15 +53,21 @@ def bound_in(node: ast.AST) -> Iterator[str]:
 
 
 @remembered
-def bound_at_top(statement: ast.stmt) -> set[str]:
-    """Find the names that a statement binds in any way, also inside an `if` or a `try`."""
-    names = set(bound_in(statement))
-    for node in ast.walk(statement):
-        if isinstance(node, DEFINITIONS):
-            names.add(node.name)
-        elif isinstance(node, ast.alias):
-            names.add(imported_name(node))
-    return names
+def bound_at_top(node: ast.AST) -> set[str]:
+    """Find the names that top-level code binds in any way, also inside an `if` or a `try`."""
+    return set(_bound_at_top(node))
+
+
+def _bound_at_top(node: ast.AST) -> Iterator[str]:
+    if isinstance(node, DEFINITIONS):
+        yield node.name
+    elif isinstance(node, ast.alias):
+        yield imported_name(node)
+    elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+        yield node.id
+    elif not isinstance(node, ast.comprehension):
+        for child in ast.iter_child_nodes(node):
+            yield from _bound_at_top(child)
 
 
 def root_of(node: ast.AST) -> str:
