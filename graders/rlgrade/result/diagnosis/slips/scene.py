@@ -1,0 +1,193 @@
+"""What a slip is recognised by: one failure, and the code that its name can run."""
+
+import ast
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from rlgrade.result.diagnosis.slips.syntax import (
+    Kind,
+    every,
+    last_name,
+    methods_of,
+    variables_read,
+)
+from rlgrade.result.grading import Grading
+from rlgrade.spec.answers import NO_RETURN
+from rlgrade.spec.check import part_of, short
+from rlgrade.spec.failure import Failure
+from rlgrade.submission.effects import mentions
+from rlgrade.submission.imports import module_at
+from rlgrade.submission.places import place
+from rlgrade.submission.source import parse
+from rlgrade.submission.uses import Node
+
+Definition = ast.FunctionDef | ast.ClassDef
+
+
+class Found(NamedTuple):
+    """A slip, as a rule finds it."""
+
+    node: ast.stmt | ast.expr | None  # What has to change, if that is sure.
+    cause: str
+
+
+class Scene:
+    def __init__(self, grading: Grading, name: str, failure: Failure) -> None:
+        self.grading, self.name, self.failure = grading, name, failure
+        self.uses, self.files = grading.uses, grading.submission.files
+        given = grading.assignment.manifest.given
+        # The student's own modules that can be read, each with its path.
+        self.paths = {
+            module_at(path): path
+            for path in self.files
+            if path.endswith(".py") and path not in given and not self.uses.is_lost(module_at(path))
+        }
+
+    # The failure.
+
+    def raised(self, pattern: str) -> re.Match[str] | None:
+        """Search the exception's type and text."""
+        return re.search(pattern, self.failure.error)
+
+    @property
+    def is_wrong_answer(self) -> bool:
+        return self.failure.kind in ("value", "chance")
+
+    @property
+    def got(self) -> object:
+        """The first part of the answer that is wrong, if there is one."""
+        return self.failure.got.get(self.failure.label, ...) if self.failure.kind == "value" else ...
+
+    @property
+    def got_none(self) -> bool:
+        return self.got is None or (self.failure.kind == "breach" and self.failure.cause == NO_RETURN)
+
+    @cached_property
+    def missing_attribute(self) -> str:
+        """The attribute that one of the name's own objects turned out not to have."""
+        found = self.raised(r"^AttributeError: '(\w+)' object has no attribute '(\w+)'")
+        return found[2] if found and found[1] in [cls.name for cls in self.classes] else ""
+
+    @cached_property
+    def stopped_at(self) -> list[ast.AST]:
+        """The statement that raised or hung, or only its head if it has a body."""
+        if not self.failure.last_line:
+            return []
+        path, number = self.failure.last_line
+        around = [
+            statement
+            for statement in every(ast.stmt, *self.top_level(module_at(path)))
+            if statement.lineno <= number <= (statement.end_lineno or 0)
+        ]
+        if not around or not hasattr(around[-1], "body"):
+            return [*around[-1:]]
+        return [each for each in ast.iter_child_nodes(around[-1]) if isinstance(each, ast.expr)]
+
+    def may_come_from(self, variable: str) -> bool:
+        """Say whether the failure is one that a wrong value of this variable would bring about."""
+        return self.is_wrong_answer or variable in variables_read(*self.stopped_at)
+
+    # The code.
+
+    def top_level(self, module: str) -> list[ast.stmt]:
+        return self.uses.statements[module] if module in self.paths else []
+
+    @property
+    def definition(self) -> ast.stmt | None:
+        return self.uses.definitions.get((part_of(self.name), short(self.name)))
+
+    @cached_property
+    def stubs(self) -> dict[str, Definition]:
+        """What the handout defines in the name's part."""
+        statements = parse(self.grading.assignment.outline.stubs[part_of(self.name)].encode())
+        return {each.name: each for each in statements if isinstance(each, Definition)}
+
+    @cached_property
+    def reached(self) -> dict[Node, Definition]:
+        """The definitions that the name reaches, its own first. Given ones are among them."""
+        own = part_of(self.name), short(self.name)
+        found = {node: self.uses.definitions.get(node) for node in [own, *sorted(self.uses.reached(self.name))]}
+        return {node: each for node, each in found.items() if isinstance(each, Definition)}
+
+    @cached_property
+    def suspects(self) -> list[Definition]:
+        """Those that are the student's, but for other graded names, which have their own checks."""
+        others = set(self.grading.assignment.names) - {self.name}
+        return [
+            definition
+            for (module, name), definition in self.reached.items()
+            if module in self.paths and f"{module}.{name}" not in others
+        ]
+
+    @cached_property
+    def classes(self) -> list[ast.ClassDef]:
+        return [each for each in self.suspects if isinstance(each, ast.ClassDef)]
+
+    def lineage(self, cls: ast.ClassDef) -> list[ast.ClassDef]:
+        """List a class, and then those that it inherits from, as far as the submission has them."""
+        known = {each.name: each for each in self.reached.values() if isinstance(each, ast.ClassDef)}
+        found = [cls]
+        for each in found:
+            bases = [known.get(last_name(base)) for base in each.bases]
+            found += [base for base in bases if base and base not in found]
+        return found
+
+    @cached_property
+    def handout_methods(self) -> set[str]:
+        """The methods that the handout's class has or inherits, which the checks may call."""
+        stub = self.stubs.get(short(self.name))
+        if not isinstance(stub, ast.ClassDef):
+            return set()
+        bases = [self.stubs.get(name) for name, _ in mentions(stub)]
+        given = [each for node, each in self.reached.items() if node[0] not in self.paths]
+        classes = [each for each in [stub, *bases, *given] if isinstance(each, ast.ClassDef)]
+        return {name for cls in classes for name in methods_of(cls)}
+
+    @cached_property
+    def functions(self) -> list[ast.FunctionDef]:
+        """The suspects' functions and methods that a check of the name can run."""
+        methods = [each for cls in self.classes for each in methods_of(cls).values()]
+        waiting = [each for each in self.suspects if isinstance(each, ast.FunctionDef)]
+        waiting += [each for each in methods if not self._is_overridden(each)]
+        found: list[ast.FunctionDef] = []
+        called = {short(self.name), *self.handout_methods}
+        while new := [each for each in waiting if each.name in called or _runs_unnamed(each)]:
+            found += new
+            waiting = [each for each in waiting if each not in new]
+            called |= set(map(last_name, every(ast.expr, *new)))
+        return found
+
+    def _is_overridden(self, method: ast.FunctionDef) -> bool:
+        """Say whether the graded class has another in this one's place, and never calls it."""
+        if not isinstance(self.definition, ast.ClassDef):
+            return False
+        versions = [methods_of(cls).get(method.name) for cls in self.lineage(self.definition)]
+        heirs = list(filter(None, versions[: versions.index(method)] if method in versions else []))
+        return bool(heirs) and method.name not in map(last_name, every(ast.Attribute, heirs[-1]))
+
+    def each(self, kind: type[Kind]) -> Iterator[tuple[ast.FunctionDef, Kind]]:
+        """Find the nodes of one kind in the code that can run, each with its function."""
+        return ((function, node) for function in self.functions for node in every(kind, function))
+
+    @cached_property
+    def mentioned(self) -> set[str]:
+        """Every name and attribute that the student's code has anywhere, but in a `def`."""
+        statements = [each for module in self.paths for each in self.top_level(module)]
+        return set(map(last_name, every(ast.expr, *statements)))
+
+    def path_of(self, node: ast.AST) -> str:
+        return next(
+            path
+            for module, path in self.paths.items()
+            if node in every(type(node), *self.top_level(module))
+        )
+
+    def place(self, node: ast.stmt | ast.expr) -> str:
+        return place(self.files, self.path_of(node), node.lineno)
+
+
+def _runs_unnamed(function: ast.FunctionDef) -> bool:
+    """Say whether Python calls a method by itself, as it does `__init__`."""
+    return function.name.startswith("__") and function.name.endswith("__")
