@@ -10,6 +10,7 @@ from rlgrade.key.key import fingerprint
 from rlgrade.result.describe import describe, has_a_call
 from rlgrade.result.diagnosis import diagnose
 from rlgrade.result.diagnosis.errors import explain_error
+from rlgrade.result.diagnosis.slips import slip_behind
 from rlgrade.result.diagnosis.stopping import stopped_early, when_to_stop
 from rlgrade.result.grading import Grading
 from rlgrade.result.results import Result
@@ -69,6 +70,16 @@ def _results(grading: Grading, name: str, points: dict[str, float]) -> Iterator[
             yield replace(result, status="not run", detail=NOT_RUN_DETAILS[run.kind])
         elif not failure:
             yield _hidden_failure(result, run)
+        elif not blamed and (slip := slip_behind(grading, name, failure)):
+            number = run.failures.index(failure)
+            yield replace(
+                result,
+                detail=describe(check, key.cases(check)[number], number, failure, folder),
+                cause=printable(slip.cause),
+                line=printable(slip.line),
+                answers=answers,
+                shows_call=has_a_call(failure),
+            )
         elif failure.kind == "not started" and failure is run.failures[0] and not blamed:
             where = "" if failure.label == short(name) else f": `{failure.label}`"
             detail = f"Not started{printable(where)}."

@@ -26,13 +26,18 @@ def lost_name(scene: Scene) -> Iterator[Found]:
         for inner in every(ast.stmt, outer)[1:]:
             if not isinstance(inner, Definition) or inner.name != name or is_stub(inner):
                 continue
-            if isinstance(outer, Definition) and "self" not in map(last_name, every(ast.Name, inner)):
+            if isinstance(outer, Definition) and "self" not in map(
+                last_name, every(ast.Name, inner)
+            ):
                 where = f"inside `{outer.name}`"
             elif is_main_block(outer):
                 where = 'under `if __name__ == "__main__":`'
             else:
                 continue
-            yield Found(inner, f"`{name}` is defined {where}, where no import can find it. Take its indent away.")
+            yield Found(
+                inner,
+                f"`{name}` is defined {where}, where no import can find it. Take its indent away.",
+            )
     spare = {
         each.name: each
         for each in statements
@@ -50,13 +55,25 @@ def lost_method(scene: Scene) -> Iterator[Found]:
         for name, method in methods_of(cls).items():
             is_spare = name not in scene.mentioned | scene.handout_methods and not is_stub(method)
             if is_spare and (meant := _meant(name, lacking)):
-                yield Found(method, f"`{name}` is a misspelling of `{meant}`, so that method of `{cls.name}` is never called.")
+                yield Found(
+                    method,
+                    f"`{name}` is a misspelling of `{meant}`, "
+                    f"so that method of `{cls.name}` is never called.",
+                )
             for inner in every(ast.FunctionDef, *method.body):
                 if inner.name in lacking and parameters(inner)[:1] == ["self"]:
-                    yield Found(inner, f"`def {inner.name}` is indented too far: it is inside `{name}`, and so is no method of `{cls.name}`.")
+                    yield Found(
+                        inner,
+                        f"`def {inner.name}` is indented too far: it is inside `{name}`, "
+                        f"and so is no method of `{cls.name}`.",
+                    )
         for function in _functions_after(scene, cls):
             if function.name in lacking and parameters(function)[:1] == ["self"]:
-                yield Found(function, f"`def {function.name}` is not indented under `class {cls.name}`, and so is no method of it.")
+                yield Found(
+                    function,
+                    f"`def {function.name}` is not indented under `class {cls.name}`, "
+                    "and so is no method of it.",
+                )
 
 
 def _called_methods(scene: Scene) -> set[str]:

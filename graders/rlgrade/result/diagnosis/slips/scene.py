@@ -58,11 +58,15 @@ class Scene:
     @property
     def got(self) -> object:
         """The first part of the answer that is wrong, if there is one."""
-        return self.failure.got.get(self.failure.label, ...) if self.failure.kind == "value" else ...
+        return (
+            self.failure.got.get(self.failure.label, ...) if self.failure.kind == "value" else ...
+        )
 
     @property
     def got_none(self) -> bool:
-        return self.got is None or (self.failure.kind == "breach" and self.failure.cause == NO_RETURN)
+        return self.got is None or (
+            self.failure.kind == "breach" and self.failure.cause == NO_RETURN
+        )
 
     @cached_property
     def missing_attribute(self) -> str:
@@ -108,7 +112,10 @@ class Scene:
     def reached(self) -> dict[Node, Definition]:
         """The definitions that the name reaches, its own first. Given ones are among them."""
         own = part_of(self.name), short(self.name)
-        found = {node: self.uses.definitions.get(node) for node in [own, *sorted(self.uses.reached(self.name))]}
+        found = {
+            node: self.uses.definitions.get(node)
+            for node in [own, *sorted(self.uses.reached(self.name))]
+        }
         return {node: each for node, each in found.items() if isinstance(each, Definition)}
 
     @cached_property
@@ -127,7 +134,9 @@ class Scene:
 
     def lineage(self, cls: ast.ClassDef) -> list[ast.ClassDef]:
         """List a class, and then those that it inherits from, as far as the submission has them."""
-        known = {each.name: each for each in self.reached.values() if isinstance(each, ast.ClassDef)}
+        known = {
+            each.name: each for each in self.reached.values() if isinstance(each, ast.ClassDef)
+        }
         found = [cls]
         for each in found:
             bases = [known.get(last_name(base)) for base in each.bases]
