@@ -19,7 +19,7 @@ from rlgrade.classroom import store
 from rlgrade.classroom.entries import Student
 from rlgrade.classroom.outcomes import Outcome, outcome_of
 from rlgrade.classroom.record import Record, load_record
-from rlgrade.classroom.report import report_html
+from rlgrade.classroom.report.page import report_html
 
 SIZES = (500, 2000)
 RUNS = 5

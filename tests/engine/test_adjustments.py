@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 from classes import read_csv
 from courses import GRADEBOOK, KNOWN, RIGHT, QuickCourse, moodle_export
-from rlgrade.classroom.adjust_file import read_adjustments
-from rlgrade.classroom.adjustments import Adjustment
+from rlgrade.classroom.adjustments.adjustment import Adjustment
+from rlgrade.classroom.adjustments.reading import read_adjustments
 from rlgrade.classroom.entries import Student
-from rlgrade.classroom.gradebooks import as_csv
+from rlgrade.classroom.sites.gradebooks import as_csv
 from rlgrade.common.errors import CommandError
 
 CLASS = [

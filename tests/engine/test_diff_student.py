@@ -10,9 +10,9 @@ import pytest
 import tiny
 from classes import METADATA, write, zipped
 from notebooks import notebook
-from rlgrade.classroom.exports import open_export
-from rlgrade.classroom.lookup import find_student
-from rlgrade.classroom.several import owners_if_export
+from rlgrade.classroom.exports.lookup import find_student
+from rlgrade.classroom.exports.opening import open_export
+from rlgrade.classroom.exports.several import owners_if_export
 from rlgrade.common.errors import CommandError
 from support import PAST_THE_RULES
 

@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 import tiny
 from classes import METADATA, WORKSHEET, write, zipped
 from rlgrade.classroom.entries import Student
-from rlgrade.classroom.exports import open_export
-from rlgrade.classroom.gradebooks import as_text
-from rlgrade.classroom.matching import match_entries
-from rlgrade.classroom.worksheet import filled_rows, read_worksheet
+from rlgrade.classroom.exports.opening import open_export
+from rlgrade.classroom.sites.gradebooks import as_text
+from rlgrade.classroom.sites.matching import match_entries
+from rlgrade.classroom.sites.worksheet import filled_rows, read_worksheet
 from rlgrade.common.errors import CommandError
 
 ONE, TWO = {"sums.py": b"ONE = 1"}, {"sums.py": b"TWO = 2"}

@@ -10,7 +10,7 @@ import tiny
 from classes import METADATA
 from courses import BROKEN, KNOWN, RIGHT, QuickCourse
 from rlgrade.classroom.entries import Entry, Student
-from rlgrade.classroom.feedback import page_path
+from rlgrade.classroom.handback.pages import page_path
 from rlgrade.classroom.outcomes import Outcome
 from rlgrade.common import outputs
 from rlgrade.key.opening import open_key
@@ -177,7 +177,7 @@ def test_run_that_dies_at_any_write_goes_on_to_the_same_files(course, monkeypatc
         return replacing(path)
 
     monkeypatch.setattr(outputs, "replacing", dying)
-    monkeypatch.setattr("rlgrade.classroom.feedback.THREADS", 1)  # A real kill ends them all.
+    monkeypatch.setattr("rlgrade.classroom.handback.pages.THREADS", 1)  # A real kill ends them all.
     course.run(*adjust)
     whole = outputs_now()
     assert course.out / "feedback/102.html" in written

@@ -10,8 +10,8 @@ import pytest
 from classes import zipped
 from courses import KNOWN, RIGHT, QuickCourse
 from platforms import Canvas, Moodle, Person, members
-from rlgrade.classroom.comments import merged
-from rlgrade.classroom.gradebooks import FORMULA
+from rlgrade.classroom.handback.comments import merged
+from rlgrade.classroom.sites.gradebooks import FORMULA
 
 MARKUP = "<img src=x onerror=alert(1)>"
 

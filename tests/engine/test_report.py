@@ -11,8 +11,8 @@ from rlgrade.classroom import store
 from rlgrade.classroom.entries import Entry, Student
 from rlgrade.classroom.outcomes import Outcome
 from rlgrade.classroom.record import Record
-from rlgrade.classroom.report import report_html
-from rlgrade.classroom.report_figures import percent, spread_of
+from rlgrade.classroom.report.figures import percent, spread_of
+from rlgrade.classroom.report.page import report_html
 from rlgrade.result.results import Result
 
 PRINTS_HOSTILE = RIGHT.replace(b"return sums", f"print({HOSTILE!r}); return -sums".encode())

@@ -5,8 +5,8 @@ import pytest
 import tiny
 from classes import METADATA, WORKSHEET, read_csv, write, zipped
 from courses import BROKEN, GRADEBOOK, RIGHT, UNKNOWN, QuickCourse, moodle_export
-from rlgrade.classroom.canvas import read_gradebook
-from rlgrade.classroom.uploads import read_uploads
+from rlgrade.classroom.exports.uploads import read_uploads
+from rlgrade.classroom.sites.canvas import read_gradebook
 from rlgrade.common.errors import CommandError
 from support import graded
 

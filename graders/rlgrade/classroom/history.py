@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
-from rlgrade.classroom.adjustments import Adjustment
+from rlgrade.classroom.adjustments.adjustment import Adjustment
 from rlgrade.result.results import Report, Result
 
 SCALE = ("points", "name_points", "skip", "extra")  # Keys of `Settings.public`.

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
-from rlgrade.classroom.adjustments import Adjustment, adjusted, key_of
+from rlgrade.classroom.adjustments.adjustment import Adjustment, adjusted, key_of
 from rlgrade.classroom.broken import broken_parts
 from rlgrade.classroom.entries import Entry, Student
 from rlgrade.classroom.history import Grade, Move

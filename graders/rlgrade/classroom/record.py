@@ -10,10 +10,10 @@ from typing import Any
 
 import filelock
 
-from rlgrade.classroom.adjustments import Adjustment
-from rlgrade.classroom.canvas import Gradebook
+from rlgrade.classroom.adjustments.adjustment import Adjustment
 from rlgrade.classroom.entries import Entry, Stamp, Student
 from rlgrade.classroom.history import Move
+from rlgrade.classroom.sites.canvas import Gradebook
 from rlgrade.classroom.store import check_format
 from rlgrade.common import outputs
 from rlgrade.common.errors import CommandError

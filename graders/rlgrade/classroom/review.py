@@ -4,11 +4,11 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 
-from rlgrade.classroom.canvas import Gradebook
 from rlgrade.classroom.entries import Entry, Student
+from rlgrade.classroom.exports.uploads import is_own_name
 from rlgrade.classroom.outcomes import Outcome
-from rlgrade.classroom.uploads import is_own_name
-from rlgrade.classroom.worksheet import Worksheet
+from rlgrade.classroom.sites.canvas import Gradebook
+from rlgrade.classroom.sites.worksheet import Worksheet
 
 GROUP_NAME = re.compile(r"team|group|gruppe|grupo|[eé]quip|_\d+$", re.IGNORECASE)
 

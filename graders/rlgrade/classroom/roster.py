@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from rlgrade.classroom import store
 from rlgrade.classroom.entries import Entry, Student
-from rlgrade.classroom.exports import Export
-from rlgrade.classroom.matching import match_entries, match_kept, refuse_clashes
+from rlgrade.classroom.exports.opening import Export
+from rlgrade.classroom.exports.tree import Reader
 from rlgrade.classroom.merge import merge
 from rlgrade.classroom.record import Record
+from rlgrade.classroom.sites.matching import match_entries, match_kept, refuse_clashes
+from rlgrade.classroom.sites.worksheet import Worksheet
 from rlgrade.classroom.summary import say_list
-from rlgrade.classroom.tree import Reader
-from rlgrade.classroom.worksheet import Worksheet
 from rlgrade.common.errors import CommandError
 from rlgrade.common.outputs import digest
 from rlgrade.key.cache import assignment_digest

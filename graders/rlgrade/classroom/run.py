@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from rlgrade.classroom import store
-from rlgrade.classroom.adjustments import Adjustment, by_key, key_of
+from rlgrade.classroom.adjustments.adjustment import Adjustment, by_key, key_of
 from rlgrade.classroom.entries import Entry
 from rlgrade.classroom.history import Grade, Inputs, new_grade
 from rlgrade.classroom.outcomes import Outcome, outcome_of

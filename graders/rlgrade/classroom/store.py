@@ -14,7 +14,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from rlgrade.classroom.adjustments import Adjustment
+from rlgrade.classroom.adjustments.adjustment import Adjustment
 from rlgrade.classroom.history import Grade, Inputs, Move
 from rlgrade.classroom.stored_text import Json, stored_json, stored_text
 from rlgrade.common.errors import CommandError

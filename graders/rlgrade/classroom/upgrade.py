@@ -15,15 +15,15 @@ from itertools import count
 from pathlib import Path
 
 from rlgrade.classroom import store
-from rlgrade.classroom.canvas import NEW_COLUMN, Gradebook
 from rlgrade.classroom.entries import Entry, Student
-from rlgrade.classroom.exports import gradescope_stamp
-from rlgrade.classroom.gradebooks import CHANGES_HEADER, GRADES_HEADER, as_csv, as_text
+from rlgrade.classroom.exports.opening import gradescope_stamp
 from rlgrade.classroom.history import Grade
 from rlgrade.classroom.outcomes import part_scores
 from rlgrade.classroom.record import Record, save_record
-from rlgrade.classroom.tables import find_table, reading
-from rlgrade.classroom.worksheet import filled_rows, read_worksheet
+from rlgrade.classroom.sites.canvas import NEW_COLUMN, Gradebook
+from rlgrade.classroom.sites.gradebooks import CHANGES_HEADER, GRADES_HEADER, as_csv, as_text
+from rlgrade.classroom.sites.tables import find_table, reading
+from rlgrade.classroom.sites.worksheet import filled_rows, read_worksheet
 from rlgrade.common import outputs
 from rlgrade.common.errors import CommandError
 from rlgrade.spec.manifest import Manifest

@@ -6,11 +6,11 @@ from pathlib import Path
 import click
 
 from rlgrade.author.skipping import without_skipped
-from rlgrade.classroom.exports import FORMATS, open_export
-from rlgrade.classroom.lookup import find_student
+from rlgrade.classroom.exports.lookup import find_student
+from rlgrade.classroom.exports.opening import FORMATS, open_export
+from rlgrade.classroom.exports.several import owners_if_export
 from rlgrade.classroom.record import NAME as RECORD_NAME
 from rlgrade.classroom.record import Record, load_record
-from rlgrade.classroom.several import owners_if_export
 from rlgrade.cli.options import assignment_option, chosen_assignment, only_option
 from rlgrade.cli.staff_options import config_option, sandbox_option
 from rlgrade.common import outputs

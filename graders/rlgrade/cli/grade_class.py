@@ -1,41 +1,18 @@
 """The command `rlgrade grade-class`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
-from rlgrade.author.skipping import without_skipped
-from rlgrade.classroom import gradebooks, sites, store
-from rlgrade.classroom.adjust_file import read_adjustments
-from rlgrade.classroom.adjusting import with_adjustments
-from rlgrade.classroom.canvas import Gradebook, choose_gradebook
-from rlgrade.classroom.exports import FORMATS, open_export
-from rlgrade.classroom.handback import check_handback, hand_back, say_how_to_hand_back
-from rlgrade.classroom.overrides import check_overrides
-from rlgrade.classroom.record import (
-    Record,
-    check_outputs,
-    load_record,
-    locked,
-    save_record,
-    write_outputs,
-)
-from rlgrade.classroom.report import report_html
-from rlgrade.classroom.review import review
-from rlgrade.classroom.roster import add_export, drop_rows
-from rlgrade.classroom.run import grade_entries
-from rlgrade.classroom.summary import say, say_adjustments, say_list, sum_up
-from rlgrade.classroom.terms import check_assignment, settle_terms
-from rlgrade.classroom.upgrade import upgrade
-from rlgrade.classroom.worksheet import HEADINGS, Worksheet, read_worksheet
+from rlgrade.classroom.command import Options, update_class
+from rlgrade.classroom.exports.opening import FORMATS
+from rlgrade.classroom.sites.worksheet import HEADINGS
 from rlgrade.cli.options import assignment_option, chosen_assignment
 from rlgrade.cli.staff_options import config_option, sandbox_option
 from rlgrade.common.errors import CommandError
 from rlgrade.common.parallel import cores
 from rlgrade.common.text import suggestion
-from rlgrade.result.grader import open_grader
-from rlgrade.result.points import total_points
-from rlgrade.spec.settings import load_settings
 
 MAX_COLUMN_POINTS = 9999
 
@@ -115,88 +92,18 @@ MAX_COLUMN_POINTS = 9999
 )
 @config_option
 @sandbox_option
-def grade_class(
-    export_path: Path,
-    out: Path,
-    jobs: int,
-    format: str | None,
-    column: str | None,
-    gradebook: Path | None,
-    column_points: float | None,
-    worksheet: Path | None,
-    headings: tuple[str, ...],
-    replace: bool,
-    drop: tuple[str, ...],
-    adjust_files: tuple[Path, ...],
-    assignment_folder: Path | None,
-    change_assignment: bool,
-    config: Path | None,
-    confined: bool,
-) -> None:
+def grade_class(assignment_folder: Path | None, headings: tuple[str, ...], **given: Any) -> None:
     """Grade a whole class.
 
     EXPORT is a download from Gradescope, Canvas or Moodle, or a folder with a folder or a zip for
     each student. If the assignment has one part, a .py file for each will do. The same command goes
     on after a kill, and regrades whatever has changed. A later export adds to the class in --out.
     """
-    _check_outside_export(export_path, out, assignment_folder)
-    if column_points is not None and not 0 < column_points <= MAX_COLUMN_POINTS:
+    options = Options(headings=dict(map(_heading, headings)), **given)
+    _check_outside_export(options.export_path, options.out, assignment_folder)
+    if options.column_points is not None and not 0 < options.column_points <= MAX_COLUMN_POINTS:
         raise CommandError(f"--column-points must be above 0, and {MAX_COLUMN_POINTS} at most.")
-    named = dict(map(_heading, headings))
-    sheet = read_worksheet(worksheet, named) if worksheet else None
-    assignment = chosen_assignment(assignment_folder, graded=export_path)
-    title = assignment.manifest.title
-    private = [path for path in (export_path, out, worksheet, gradebook, *adjust_files) if path]
-
-    with locked(out):
-        earlier = load_record(out)
-        if not change_assignment:
-            check_assignment(out, earlier, assignment)
-        given = load_settings(assignment, config)
-        record = earlier or upgrade(out, assignment.manifest, named)
-        say(f"Assignment: {title}")
-        settings = settle_terms(out, record, assignment, given)
-        assignment = without_skipped(assignment, settings)
-        points = total_points(assignment, settings)
-        record.gradebook = choose_gradebook(record.gradebook, gradebook, column, column_points)
-        held = {entry.results for entry in record.entries}
-        with open_export(export_path, assignment, format, record) as export:
-            say(f"Found {len(export.entries)} submissions in the {export.format} format.")
-            say_list("Skipped, as part of no submission:", export.skipped)
-            formats = {export.format} | {entry.format for entry in record.entries}
-            sites.check_site(record, formats, sheet, bool(gradebook or column_points))
-            undated = add_export(record, export, sheet, assignment, settings, replace)
-            drop_rows(record, drop)
-            adjustments = record.adjustments
-            if adjust_files:
-                adjustments = read_adjustments(adjust_files, record.students)
-            book = sites.canvas_gradebook(record, points)
-            _check_out(out, record, held, book, sheet)
-            try:
-                with open_grader(assignment, settings, confined, private) as grader:
-                    save_record(out, record)
-                    outcomes = grade_entries(record.entries, adjustments, grader, out, jobs)
-            except OSError as error:
-                raise CommandError(
-                    f"{error}. Fix that and run the same command to go on."
-                ) from None
-        record.entries = [outcome.entry for outcome in outcomes]
-        outcomes = with_adjustments(outcomes, record, adjustments)
-        outcomes = check_overrides(review(outcomes, book, sheet), record, sheet, points)
-        handback = hand_back(out, title, outcomes, book, sheet)
-        outcomes, sheet = handback.outcomes, handback.sheet
-        export_name = export_path.resolve().name
-        files = {
-            "grades.csv": gradebooks.grades_csv(outcomes, record, list(settings.points), points),
-            "changes.csv": gradebooks.changes_csv(outcomes),
-            "report.html": report_html(title, export_name, outcomes, record, points),
-        }
-        write_outputs(out, record, files | sites.import_files(outcomes, book, sheet, points))
-    say(f"Wrote {out / 'grades.csv'} and {out / 'report.html'}.")
-    sites.say_how_to_import(out, export.format, book, sheet, points)
-    say_how_to_hand_back(out, handback)
-    say_adjustments(outcomes, record)
-    sum_up(outcomes, record.absent, undated)
+    update_class(chosen_assignment(assignment_folder, graded=options.export_path), options)
 
 
 def _heading(text: str) -> tuple[str, str]:
@@ -215,15 +122,3 @@ def _check_outside_export(export_path: Path, out: Path, assignment_folder: Path 
             "--assignment lies inside the export, so a student may have written it. If it is your"
             " own, keep it apart from the submissions."
         )
-
-
-def _check_out(
-    out: Path, record: Record, held: set[str], book: Gradebook | None, sheet: Worksheet | None
-) -> None:
-    """Refuse now, before the grading, if a file of the user's is in the way."""
-    imports = sites.import_files([], book, sheet, 0)
-    check_outputs(out, record, ["grades.csv", "changes.csv", "report.html", *imports])
-    check_handback(out, record.entries)
-    for entry in record.entries:
-        if entry.results not in held:
-            store.check_name_is_free(store.results_path(out, entry.results))

@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import NoReturn
 
 from rlgrade.classroom.entries import Entry, Stamp, Student
-from rlgrade.classroom.levels import candidates, find_level, owners_in, stem_of
-from rlgrade.classroom.metadata import METADATA, read_metadata
+from rlgrade.classroom.exports.levels import candidates, find_level, owners_in, stem_of
+from rlgrade.classroom.exports.metadata import METADATA, read_metadata
+from rlgrade.classroom.exports.tree import Node, Nodes, Reader, children, date_of, renamed
+from rlgrade.classroom.exports.uploads import read_uploads, strays
 from rlgrade.classroom.record import Record
-from rlgrade.classroom.tree import Node, Nodes, Reader, children, date_of, renamed
-from rlgrade.classroom.uploads import read_uploads, strays
 from rlgrade.common.errors import CommandError
 from rlgrade.spec.assignment import Assignment
 from rlgrade.submission.archives import File, disk_file

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from rlgrade.classroom import gradebooks
-from rlgrade.classroom.canvas import Gradebook, with_points
 from rlgrade.classroom.outcomes import Outcome
 from rlgrade.classroom.record import Record
+from rlgrade.classroom.sites import gradebooks
+from rlgrade.classroom.sites.canvas import Gradebook, with_points
+from rlgrade.classroom.sites.worksheet import Worksheet
 from rlgrade.classroom.summary import say
-from rlgrade.classroom.worksheet import Worksheet
 from rlgrade.common.errors import CommandError
 
 

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from rlgrade.classroom.entries import Entry
-from rlgrade.classroom.exports import Export, open_export
-from rlgrade.classroom.levels import may_be_student
+from rlgrade.classroom.exports.levels import may_be_student
+from rlgrade.classroom.exports.opening import Export, open_export
 from rlgrade.common.errors import CommandError
 from rlgrade.spec.assignment import Assignment
 from rlgrade.submission.packed import started_parts

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 
 from rlgrade.classroom.entries import Entry, Student
-from rlgrade.classroom.worksheet import Row, Worksheet, words
+from rlgrade.classroom.sites.worksheet import Row, Worksheet, words
 from rlgrade.common.errors import CommandError
 
 

@@ -4,9 +4,9 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from urllib.parse import quote
 
-from rlgrade.classroom.adjustments import Adjustment, by_key, key_of
+from rlgrade.classroom.adjustments.adjustment import Adjustment, by_key, key_of
 from rlgrade.classroom.entries import Student
-from rlgrade.classroom.feedback import page_path
+from rlgrade.classroom.handback.pages import page_path
 from rlgrade.classroom.history import Move
 from rlgrade.classroom.outcomes import Outcome, by_student
 from rlgrade.classroom.record import Record

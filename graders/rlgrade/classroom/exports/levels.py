@@ -11,7 +11,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
-from rlgrade.classroom.tree import Node, Nodes, children, files_in
+from rlgrade.classroom.exports.tree import Node, Nodes, children, files_in
 from rlgrade.common.errors import CommandError
 from rlgrade.spec.assignment import Assignment
 from rlgrade.submission.archives import File

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from rlgrade.classroom.tables import Table, find_table, read_points, reading
+from rlgrade.classroom.sites.tables import Table, find_table, read_points, reading
 from rlgrade.common.errors import CommandError
 from rlgrade.common.text import suggestion
 

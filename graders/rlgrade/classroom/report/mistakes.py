@@ -5,8 +5,8 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 
 from rlgrade.classroom.outcomes import Outcome
-from rlgrade.classroom.report_figures import FAILED
-from rlgrade.classroom.report_rows import Row, SubmissionRows
+from rlgrade.classroom.report.figures import FAILED
+from rlgrade.classroom.report.rows import Row, SubmissionRows
 from rlgrade.result.results import Result
 from rlgrade.spec.check import part_of
 

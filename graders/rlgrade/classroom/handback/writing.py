@@ -3,16 +3,16 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from rlgrade.classroom.bundles import Bundle
-from rlgrade.classroom.canvas import Gradebook
-from rlgrade.classroom.canvas_feedback import canvas_bundle, lack_attachments
-from rlgrade.classroom.comments import has_old_lines, with_comments
 from rlgrade.classroom.entries import Entry
-from rlgrade.classroom.feedback import FOLDER, check_pages, feedback_by_results, write_pages
-from rlgrade.classroom.moodle_feedback import moodle_bundle, moodle_comments
+from rlgrade.classroom.handback.bundles import Bundle
+from rlgrade.classroom.handback.canvas import canvas_bundle, lack_attachments
+from rlgrade.classroom.handback.comments import has_old_lines, with_comments
+from rlgrade.classroom.handback.moodle import moodle_bundle, moodle_comments
+from rlgrade.classroom.handback.pages import FOLDER, check_pages, feedback_by_results, write_pages
 from rlgrade.classroom.outcomes import Outcome
+from rlgrade.classroom.sites.canvas import Gradebook
+from rlgrade.classroom.sites.worksheet import Worksheet
 from rlgrade.classroom.summary import say
-from rlgrade.classroom.worksheet import Worksheet
 from rlgrade.common import outputs
 from rlgrade.common.text import listing
 

@@ -4,11 +4,11 @@ Moodle reads only a number from each file's name. It is a participant's id or, f
 versions, a group's. Some versions export a group's id and yet read it as a participant's.
 """
 
-from rlgrade.classroom.bundles import PAGE_IN_UPLOAD, Bundle
 from rlgrade.classroom.entries import Entry
-from rlgrade.classroom.feedback import for_student
+from rlgrade.classroom.handback.bundles import PAGE_IN_UPLOAD, Bundle
+from rlgrade.classroom.handback.pages import for_student
 from rlgrade.classroom.outcomes import Outcome
-from rlgrade.classroom.worksheet import Worksheet, words
+from rlgrade.classroom.sites.worksheet import Worksheet, words
 from rlgrade.view.feedback import Feedback, as_page, in_brief
 
 

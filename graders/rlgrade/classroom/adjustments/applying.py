@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from rlgrade.classroom.adjustments import Adjustment, adjusted, by_key, key_of
+from rlgrade.classroom.adjustments.adjustment import Adjustment, adjusted, by_key, key_of
 from rlgrade.classroom.history import Move, now
 from rlgrade.classroom.outcomes import Outcome
 from rlgrade.classroom.record import Record

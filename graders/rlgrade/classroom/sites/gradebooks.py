@@ -5,13 +5,13 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 
-from rlgrade.classroom.adjustments import by_key, key_of
-from rlgrade.classroom.canvas import Gradebook
+from rlgrade.classroom.adjustments.adjustment import by_key, key_of
 from rlgrade.classroom.entries import Student
 from rlgrade.classroom.outcomes import Outcome, by_student, part_scores
 from rlgrade.classroom.record import Record
-from rlgrade.classroom.tables import scaled
-from rlgrade.classroom.worksheet import Worksheet, filled_rows
+from rlgrade.classroom.sites.canvas import Gradebook
+from rlgrade.classroom.sites.tables import scaled
+from rlgrade.classroom.sites.worksheet import Worksheet, filled_rows
 from rlgrade.common.text import printable
 
 GRADES_HEADER = "name id email group score out_of submitted late flags".split()

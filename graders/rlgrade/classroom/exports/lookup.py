@@ -10,7 +10,7 @@ from pathlib import PureWindowsPath
 from typing import NamedTuple
 
 from rlgrade.classroom.entries import Entry, Student
-from rlgrade.classroom.exports import Export
+from rlgrade.classroom.exports.opening import Export
 from rlgrade.classroom.record import Record
 from rlgrade.common.errors import CommandError
 from rlgrade.common.text import printable

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rlgrade.classroom.entries import Student
-from rlgrade.classroom.tables import Table, find_table, read_points, reading, scaled
+from rlgrade.classroom.sites.tables import Table, find_table, read_points, reading, scaled
 
 # Headings follow the language of whoever downloads the worksheet. --heading gives any other.
 HEADINGS = {

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from rlgrade.classroom.adjustments import adjusted
-from rlgrade.classroom.canvas import Gradebook
+from rlgrade.classroom.adjustments.adjustment import adjusted
 from rlgrade.classroom.outcomes import Outcome
 from rlgrade.classroom.record import Record
-from rlgrade.classroom.tables import scaled
-from rlgrade.classroom.worksheet import Worksheet
+from rlgrade.classroom.sites.canvas import Gradebook
+from rlgrade.classroom.sites.tables import scaled
+from rlgrade.classroom.sites.worksheet import Worksheet
 
 
 def check_overrides(

@@ -8,7 +8,7 @@ import html
 import re
 from dataclasses import replace
 
-from rlgrade.classroom.worksheet import Row, Worksheet
+from rlgrade.classroom.sites.worksheet import Row, Worksheet
 from rlgrade.common.outputs import digest
 
 START = "[rlgrade]"

@@ -2,9 +2,9 @@
 
 from rlgrade.classroom.outcomes import Outcome
 from rlgrade.classroom.record import Record
-from rlgrade.classroom.report_figures import pass_rates, percent, spread_of
-from rlgrade.classroom.report_mistakes import ranked_mistakes
-from rlgrade.classroom.report_rows import rows_by_submission, student_rows
+from rlgrade.classroom.report.figures import pass_rates, percent, spread_of
+from rlgrade.classroom.report.mistakes import ranked_mistakes
+from rlgrade.classroom.report.rows import rows_by_submission, student_rows
 from rlgrade.view.pages import render
 
 

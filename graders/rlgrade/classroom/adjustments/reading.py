@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from rlgrade.classroom.adjustments import Adjustment, key_of
+from rlgrade.classroom.adjustments.adjustment import Adjustment, key_of
 from rlgrade.classroom.entries import Student
-from rlgrade.classroom.tables import find_table, reading
+from rlgrade.classroom.sites.tables import find_table, reading
 from rlgrade.common.errors import CommandError
 from rlgrade.common.text import listing, printable
 

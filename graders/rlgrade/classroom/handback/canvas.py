@@ -9,12 +9,12 @@ import textwrap
 from collections import Counter, defaultdict
 from pathlib import PurePosixPath
 
-from rlgrade.classroom.bundles import PAGE_IN_UPLOAD, Bundle, packed
-from rlgrade.classroom.canvas import Gradebook
 from rlgrade.classroom.entries import Student
-from rlgrade.classroom.feedback import for_student
+from rlgrade.classroom.exports.uploads import is_own_name
+from rlgrade.classroom.handback.bundles import PAGE_IN_UPLOAD, Bundle, packed
+from rlgrade.classroom.handback.pages import for_student
 from rlgrade.classroom.outcomes import Outcome
-from rlgrade.classroom.uploads import is_own_name
+from rlgrade.classroom.sites.canvas import Gradebook
 from rlgrade.view.feedback import Feedback, as_page, as_text
 
 

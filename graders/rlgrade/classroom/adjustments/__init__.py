@@ -1,0 +1,1 @@
+"""Points that staff add or take off."""

@@ -1,0 +1,1 @@
+"""Finding the submissions in an export, and whose each one is."""

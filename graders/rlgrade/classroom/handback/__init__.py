@@ -1,0 +1,1 @@
+"""The feedback that goes back to students."""
