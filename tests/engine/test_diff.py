@@ -196,7 +196,7 @@ def test_a_file_that_does_not_import_is_shown_once(grader, folder):
     (folder / "dice.py").unlink()
     found = diff_of(grader, folder, "sums", "mean", "dice")
     assert [each.name for each in found.findings] == ["sums.py", "dice.py"]
-    assert found.others == ["Differs only because of sums.py: stats.mean."]
+    assert found.others == ["Differs only because of sums.py, line 8: stats.mean."]
     assert "SyntaxError" in as_text(found) and len(as_text(found).split("\n")) < 30
 
 

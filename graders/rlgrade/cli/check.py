@@ -59,7 +59,7 @@ def check(
         from rlgrade.cli.debug import debug_first_failure
 
         debug_first_failure(grading, report)
-    elif any(result.shows_call for result in report.results):
+    elif any(result.call for result in report.results):
         click.echo("Add --debug to run that call in this process, where breakpoint() works.")
     sys.exit(0 if passed else 1)
 

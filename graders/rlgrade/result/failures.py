@@ -4,27 +4,28 @@ import hashlib
 from collections.abc import Iterator
 from dataclasses import replace
 
-from rlgrade.common.text import listing, printable
+from rlgrade.common.text import printable
 from rlgrade.judge.runs import CheckRun
 from rlgrade.key.key import fingerprint
+from rlgrade.result.culprits import advice_on_stopping, cause_elsewhere, culprits, to_fix
 from rlgrade.result.describe import describe, has_a_call
-from rlgrade.result.diagnosis import diagnose
+from rlgrade.result.diagnosis import Diagnosis, diagnose
 from rlgrade.result.diagnosis.errors import explain_error
 from rlgrade.result.diagnosis.slips import slip_behind
-from rlgrade.result.diagnosis.stopping import stopped_early, when_to_stop
 from rlgrade.result.grading import Grading
+from rlgrade.result.pasteable import call_script
 from rlgrade.result.results import Result
 from rlgrade.result.stops import describe_stop, stops_behind
 from rlgrade.result.values import rounded
-from rlgrade.spec.check import part_of, short
-from rlgrade.submission.places import origin
+from rlgrade.spec.check import short
+from rlgrade.submission.places import origin, place
 from rlgrade.submission.toplevel import Stop
 
 NOT_RUN_DETAILS = {
     "deadline": "Not run: grading reached its deadline.",
     "trouble": "Not run: the machine stopped the grader's worker at every try.",
 }
-STATES = {"not started": "is not started", "absent": "is missing"}
+SYNTAX_ERRORS = ("SyntaxError", "IndentationError", "TabError")
 
 
 def failed_results(grading: Grading, name: str, points: dict[str, float]) -> Iterator[Result]:
@@ -37,72 +38,83 @@ def failed_results(grading: Grading, name: str, points: dict[str, float]) -> Ite
 
 
 def _results(grading: Grading, name: str, points: dict[str, float]) -> Iterator[Result]:
-    runs, key = grading.runs[name], grading.harness.key
-    blamed = grading.blame(name)
-    culprits = _culprits(grading, blamed)
-    advice = _advice_on_stopping(grading, name)
-    cause = mistake = ""
-    if name in grading.loans.borrowed:
-        cause = f"this relies on {culprits}. Fix that first, but expect a mistake here too.{advice}"
-    elif blamed:
-        cause = f"this relies on {culprits}. Fix that first.{advice}"
-    elif any(run.failure for run in runs):
-        cause, mistake = diagnose(runs, key)
-        if grading.inexact.get(name) and not grading.hidden:
-            cause, mistake = _inexact_cause(grading.inexact[name]) + advice, ""
+    runs = grading.runs[name]
+    blamed = to_fix(grading, grading.blame(name))
+    elsewhere = cause_elsewhere(grading, name)
     answers = _digest_of_answers(runs)
-    # A grade goes to students, whose handout needs no path to find the assignment.
-    folder = None if grading.hidden else grading.assignment.manifest.folder
-
     for run in runs:
         check, failure = run.check, run.failure
         result = Result(check.id, name, check.claim, points[check.id], "passed")
         if run.passed:
             yield result
             continue
-        result = replace(result, status="failed", blamed=tuple(blamed))
+        result = replace(result, status="failed", blamed=blamed)
         if check.id in grading.loans.restored:
-            at_fault = grading.loans.restored[check.id]
-            detail = "No points lost here. This fails only because it relies on "
-            detail += f"{_culprits(grading, list(at_fault))}.{advice}"
-            yield replace(result, status="lent", detail=detail, blamed=at_fault)
+            yield _lent(grading, result)
         elif run.was_not_run:
             yield replace(result, status="not run", detail=NOT_RUN_DETAILS[run.kind])
         elif not failure:
             yield _hidden_failure(result, run)
         elif not blamed and (slip := slip_behind(grading, name, failure)):
-            number = run.failures.index(failure)
-            yield replace(
-                result,
-                detail=describe(check, key.cases(check)[number], number, failure, folder),
-                cause=printable(slip.cause),
-                line=printable(slip.line),
-                answers=answers,
-                shows_call=has_a_call(failure),
-            )
+            result = replace(result, cause=printable(slip.cause), line=printable(slip.line))
+            yield _with_case(grading, replace(result, answers=answers), run)
         elif failure.kind == "not started" and failure is run.failures[0] and not blamed:
             where = "" if failure.label == short(name) else f": `{failure.label}`"
             detail = f"Not started{printable(where)}."
             yield replace(result, status="not started", detail=detail)
         else:
-            number = run.failures.index(failure)
-            detail = describe(check, key.cases(check)[number], number, failure, folder)
-            own = cause if blamed or mistake else explain_error(failure, check) or cause
-            if failure.kind == "absent":
-                own = grading.submission.undefined.get(name) or own
-            if stops := stops_behind(grading.top_level, name, failure):
-                lines = [f"  {describe_stop(grading.top_level, stop)}" for stop in stops]
-                detail += "\n".join(["\n\nIt needs what the top level did not finish:", *lines])
-                own = own if blamed or mistake else _stop_cause(grading, stops[-1])
-            own = "" if failure.kind == "skipped" else printable(own).replace("\n", " ")
-            yield replace(
-                result,
-                detail=detail,
-                cause=own,
-                mistake=mistake,
-                answers=answers,
-                shows_call=has_a_call(failure),
-            )
+            cause, mistake = _diagnosis(grading, run, elsewhere)
+            cause = printable(cause).replace("\n", " ")
+            result = replace(result, cause=cause, mistake=mistake, answers=answers)
+            yield _with_case(grading, result, run)
+
+
+def _diagnosis(grading: Grading, run: CheckRun, elsewhere: str) -> Diagnosis:
+    """Explain one check's failure, unless its cause lies `elsewhere`."""
+    name, failure = run.check.name, run.failure
+    assert failure
+    if failure.kind == "skipped":
+        return Diagnosis()
+    undefined = grading.submission.undefined.get(name, "") if failure.kind == "absent" else ""
+    if elsewhere:
+        return Diagnosis(undefined or elsewhere)
+    found = diagnose(grading.runs[name], grading.harness.key, run)
+    if not found.mistake and (stops := stops_behind(grading.top_level, name, failure)):
+        return Diagnosis(_stop_cause(grading, stops[-1]))
+    if failure.exception in SYNTAX_ERRORS and failure.kind == "no import" and failure.last_line:
+        where = place(grading.submission.files, *failure.last_line)
+        return Diagnosis(f"{where} has a syntax error, so Python cannot read that file at all.")
+    return Diagnosis(undefined) if undefined else found
+
+
+def _with_case(grading: Grading, result: Result, run: CheckRun) -> Result:
+    """Add the first failing case in full."""
+    check, failure = run.check, run.failure
+    assert failure
+    number = run.failures.index(failure)
+    case = grading.harness.key.cases(check)[number]
+    # A grade goes to students, whose handout needs no path to find the assignment.
+    folder = None if grading.hidden else grading.assignment.manifest.folder
+    detail = describe(check, case, number, failure, folder)
+    if stops := stops_behind(grading.top_level, result.name, failure):
+        lines = [f"  {describe_stop(grading.top_level, stop)}" for stop in stops]
+        detail += "\n".join(["\n\nIt needs what the top level did not finish:", *lines])
+    is_pasteable = has_a_call(failure) and not grading.hidden
+    call = str(call_script(check, case, number, folder)) if is_pasteable else ""
+    return replace(result, detail=detail, call=call)
+
+
+def _lent(grading: Grading, result: Result) -> Result:
+    at_fault = list(grading.loans.restored[result.check])
+    why = f"This fails only because it relies on {culprits(grading, at_fault)}."
+    advice = advice_on_stopping(grading, result.name)
+    return replace(
+        result,
+        status="lent",
+        detail=f"No points lost here. {why}",
+        cause=advice and f"what it relies on is not exact enough.{advice}",
+        blamed=to_fix(grading, at_fault),
+    )
 
 
 def _digest_of_answers(runs: list[CheckRun]) -> str:
@@ -110,41 +122,6 @@ def _digest_of_answers(runs: list[CheckRun]) -> str:
     # Frequencies are never quite equal, so only where they fail counts.
     shown = [each and (each.kind, each.kind == "chance" or rounded(each.content)) for each in found]
     return hashlib.sha256(ascii(shown).encode()).hexdigest()[:12]
-
-
-def _culprits(grading: Grading, blamed: list[str]) -> str:
-    """Name the names at the root of a failure, or the files if they do not import."""
-    roots = [name for name in blamed if not (grading.unearned(name) and grading.blame(name))]
-    return ", and on ".join(dict.fromkeys(_culprit(grading, name) for name in roots or blamed))
-
-
-def _culprit(grading: Grading, name: str) -> str:
-    if grading.kind(name) == "no import":
-        return f"{part_of(name)}.py, which does not import"
-    if name in grading.settings.skip:
-        return f"`{name}`, which is not assigned, and is not as the reference has it"
-    if name not in grading.assigned:
-        return f"`{name}`, whose mistake is charged once, to another name that uses it"
-    if all(run.passed for run in grading.runs[name]):
-        return f"`{name}`, which passes but is not quite the reference's"
-    extra = "is extra credit and " if name in grading.settings.extra else ""
-    return f"`{name}`, which {extra}{STATES.get(grading.kind(name), 'fails')}"
-
-
-def _advice_on_stopping(grading: Grading, name: str) -> str:
-    """Give a sentence to append, if a name relies on an iteration that may stop too soon."""
-    runs, key = grading.runs, grading.harness.key
-    early = [other for other in grading.blame(name) if stopped_early(runs[other], key)]
-    advice = [when_to_stop(runs[other]) for other in [*early, *grading.inexact.get(name, [])]]
-    return "".join(f" {text}" for text in dict.fromkeys(advice) if text)
-
-
-def _inexact_cause(names: list[str]) -> str:
-    return (
-        f"{listing([f'`{name}`' for name in names])} is within the tolerance but not exact, and "
-        "its error may grow here. Make that more exact first. If it is the only cause, grading "
-        "takes no points for it."
-    )
 
 
 def _stop_cause(grading: Grading, stop: Stop) -> str:

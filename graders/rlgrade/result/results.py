@@ -30,8 +30,10 @@ class Result:
     cause: str = ""
     mistake: str = ""  # The catalogue's id, if the answers equal an entry's.
     answers: str = ""  # A digest that is equal for equal wrong answers to the visible cases.
-    blamed: tuple[str, ...] = ()  # Names that this one relies on, and fails because of.
-    shows_call: bool = False  # Whether the detail holds a call that can be run.
+    # Names that this one relies on, and fails because of. For a file that does not import, the
+    # place of its error stands for its names.
+    blamed: tuple[str, ...] = ()
+    call: str = ""  # At home, the call that the detail holds, indented there, if it has one.
     is_extra: bool = False  # Extra credit: its points count in the score, and not in the total.
     line: str = ""  # Where the mistake is, such as "sums.py, line 14" or "cell 7, line 3".
 
@@ -82,5 +84,5 @@ class Report:
         withheld: dict[str, Any] = {} if hints == "line" else {"line": ""}
         if hints == "none":
             withheld |= {"cause": "", "mistake": ""}
-        results = [each if each.passed else replace(each, **withheld) for each in self.results]
+        results = [replace(each, **withheld) for each in self.results]
         return replace(self, results=results, repairs={})

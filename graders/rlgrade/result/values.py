@@ -11,6 +11,7 @@ from rlgrade.spec.check import Answer
 
 MAX_ENTRIES = 60
 MAX_TEXT = 300
+MAX_EVENTS = 10
 
 
 def text(value: Any, quotes_text: bool = False) -> str:
@@ -70,9 +71,13 @@ def show(title: str, value: Any, other: Any = None, quotes_text: bool = False) -
 
 def show_chances(expected: dict[str, float], got: dict[str, float], wrong: str) -> str:
     """Tabulate events' chances and frequencies, with the one that failed first."""
-    events = list(dict.fromkeys([wrong, *expected, *got]))[:10]
+    events = shown_events(expected, got, wrong)
     rows = [f"{expected.get(e, 0):8.3f} {got.get(e, 0):7.3f}   {text(e)}" for e in events]
     return "\n".join(["Expected     Got   Event", *rows])
+
+
+def shown_events(expected: dict[str, float], got: dict[str, float], wrong: str) -> list[str]:
+    return list(dict.fromkeys([wrong, *expected, *got]))[:MAX_EVENTS]
 
 
 def rounded(answer: Any) -> str:

@@ -67,7 +67,7 @@ def _advice(summary: Summary, every_name: list[str]) -> Iterator[str]:
         yield f"{len(summary.failures) - 1} more failing. See the next in full with `{call}`."
     if first := summary.next:
         verb = "write" if first.status == "not started" else "fix"
-        name = first.blamed[0] if first.blamed else first.name
+        name = next((each for each in first.blamed if each in every_name), first.name)
         call = check_call(name, every_name)
         yield f"{next_label(first)} {verb} `{short(name)}`, run its cell, and then `{call}`."
 
@@ -94,11 +94,10 @@ def _failure(failure: Result) -> str:
 
 def _detail(failure: Result) -> str:
     """Give a call a box of its own, with no indent, so that it is easy to copy into a cell."""
-    if not failure.shows_call:
+    if not failure.call:
         return _listing(failure.detail)
-    opening, _, rest = failure.detail.partition("\n\n")
-    heading, _, call = opening.partition("\n")
-    return _paragraph(heading) + _listing(textwrap.dedent(call)) + _listing(rest)
+    before, _, after = failure.detail.partition(textwrap.indent(failure.call, "  "))
+    return _paragraph(before.strip()) + _listing(failure.call) + _listing(after.strip("\n"))
 
 
 def _listing(text: str) -> str:

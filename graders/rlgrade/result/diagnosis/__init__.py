@@ -1,13 +1,15 @@
-"""Finding the likely cause of a name's failures, from its answers to the visible cases."""
+"""Finding the likely cause of each check's failure, from its answers to the visible cases."""
+
+from typing import NamedTuple
 
 from rlgrade.judge.runs import FINAL, CheckRun
-from rlgrade.key.key import Key, fingerprint
+from rlgrade.key.key import Key
 from rlgrade.result.diagnosis.errors import explain_error
 from rlgrade.result.diagnosis.known import known_mistake
 from rlgrade.result.diagnosis.places import left_as_it_was, place
-from rlgrade.result.diagnosis.relations import relation, tendency
+from rlgrade.result.diagnosis.relations import relation, tendency, wrong_form
 from rlgrade.result.diagnosis.separation import separating_traits
-from rlgrade.result.diagnosis.stopping import TOO_SOON, stopped_early, when_to_stop
+from rlgrade.result.diagnosis.stopping import TOO_SOON, stopped_early
 
 STATEFUL = (
     "the answer depends on earlier calls: this call is right when it is the first. Look for "
@@ -15,45 +17,42 @@ STATEFUL = (
 )
 
 
-def diagnose(runs: list[CheckRun], key: Key) -> tuple[str, str]:
-    """Return a cause and the id of the catalogued mistake, either of which may be empty."""
-    failing = [run for run in runs if run.failure and run.failure.kind != "skipped"]
-    if not failing:
-        return "", ""
-    first = failing[0].failure
-    assert first
-    if any(failure and failure.kind in FINAL for run in failing for failure in run.failures):
-        return explain_error(first, failing[0].check), ""
-    fingerprints = [
-        fingerprint(run.failures[min(number, len(run.failures) - 1)])
-        for run in runs
-        for number in range(len(key.cases(run.check)))
-    ]
-    check = runs[0].check
-    hint = known_mistake(fingerprints, key.hints(check.name) if check.has_known_mistakes else [])
-    is_early = stopped_early(runs, key)
-    if hint:
-        return f"{hint.text} {when_to_stop(runs)}" if is_early else hint.text, hint.id
-    if any(run.passes_alone for run in runs):
-        return STATEFUL, ""
-    if is_early:
-        return f"{TOO_SOON} {when_to_stop(runs)}", ""
-    return unknown_mistake(runs, failing, key), ""
+class Diagnosis(NamedTuple):
+    cause: str = ""  # Completes "Likely cause: …".
+    mistake: str = ""  # The catalogue's id, if the answers equal an entry's.
 
 
-def unknown_mistake(runs: list[CheckRun], failing: list[CheckRun], key: Key) -> str:
-    """Say what can be seen of a mistake that is not in the catalogue."""
-    lead = failing[0]
-    assert lead.failure
-    outcomes = list(zip(key.cases(lead.check), lead.failures, strict=False))
-    alone = len(failing) == 1 and len(runs) > 1
+def diagnose(runs: list[CheckRun], key: Key, run: CheckRun | None = None) -> Diagnosis:
+    """Explain the case shown of one of a name's `runs`: by default, of the first that fails."""
+    failing = [each for each in runs if each.failure and each.failure.kind != "skipped"]
+    run = run or next(iter(failing), None)
+    if not (run and run.failure) or run.failure.kind == "skipped":
+        return Diagnosis()
+    check, shown = run.check, run.failure
+    if any(failure and failure.kind in FINAL for failure in run.failures):
+        return Diagnosis(explain_error(shown, check))
+    advice = f" {check.when_to_stop}" if stopped_early(run, key) else ""
+    if hint := known_mistake(runs, run, key):
+        return Diagnosis(hint.text + advice, hint.id)
+    if run.passes_alone:
+        return Diagnosis(STATEFUL)
+    if advice:
+        return Diagnosis(TOO_SOON + advice)
+    if shown.kind not in ("value", "chance"):
+        return Diagnosis(explain_error(shown, check))
+    return Diagnosis(_wrong_answer(run, key, fails_alone=len(failing) == 1 and len(runs) > 1))
+
+
+def _wrong_answer(run: CheckRun, key: Key, fails_alone: bool) -> str:
+    """Say what can be seen of wrong answers that are not in the catalogue."""
+    assert run.failure
+    outcomes = list(zip(key.cases(run.check), run.failures, strict=False))
+    # An author's advice is about the numbers, and so says nothing of an answer that has none.
+    if finding := run.failure.cause or left_as_it_was(outcomes) or wrong_form(outcomes):
+        return finding
     findings = [
-        lead.check.hint if alone else "",
-        explain_error(lead.failure, lead.check)
-        or left_as_it_was(outcomes)
-        or relation(outcomes)
-        or place(outcomes)
-        or tendency(outcomes),
+        run.check.hint if fails_alone else "",
+        relation(outcomes) or place(outcomes) or tendency(outcomes),
         separating_traits(outcomes),
     ]
     if all(findings):  # Two findings are as much as anyone reads.

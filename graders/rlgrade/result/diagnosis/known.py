@@ -1,23 +1,63 @@
-"""The answers equal a catalogued mistake's on every case."""
+"""The answers equal a catalogued mistake's."""
+
+from collections.abc import Iterator
 
 from rlgrade.judge.compare import agree
-from rlgrade.key.key import Fingerprint, Hint
+from rlgrade.judge.runs import CheckRun
+from rlgrade.key.key import Fingerprint, Hint, Key, fingerprint
+from rlgrade.result.diagnosis.relations import are_varied
 from rlgrade.spec.manifest import DEFAULT_TOLERANCE
 
 SAME_SHARE = 0.06  # Over three standard errors of the gap between two failures' frequencies.
 # Each side may be rounded in its own way, so this is wider than a verdict's tolerance.
 SAME_NUMBERS = 3 * DEFAULT_TOLERANCE
+# For each visible case of a name: its check's run, and how the code and a known mistake fare.
+Comparison = Iterator[tuple[CheckRun, Fingerprint | None, Fingerprint | None]]
 
 
-def known_mistake(fingerprints: list[Fingerprint | None], hints: list[Hint]) -> Hint | None:
-    """Find the one mistake that fits. If several do, the evidence cannot choose."""
-    fitting = [hint for hint in hints if all(map(_same, fingerprints, hint.fingerprints))]
+def known_mistake(runs: list[CheckRun], run: CheckRun, key: Key) -> Hint | None:
+    """Find the one mistake that explains one of a name's `runs`.
+
+    It must give the same answers on all the name's cases. A second mistake may spoil other checks,
+    so the cases of this one are enough if its wrong numbers are too varied to be equal by accident.
+    """
+    assert run.failure
+    hints = key.hints(run.check.name) if run.check.has_known_mistakes else []
+    if run.failure.kind != "value":  # An altered argument is no reason for an exception.
+        hints = [hint for hint in hints if not hint.is_as_if]
+
+    def fits_all(hint: Hint) -> bool:
+        return all(_same(ours, theirs) for _, ours, theirs in _compared(runs, hint, key))
+
+    def fits_this(hint: Hint) -> bool:
+        return all(
+            _same(ours, theirs) and not _is_skipped(theirs)
+            if other is run
+            else ours or not theirs or _is_skipped(theirs)
+            for other, ours, theirs in _compared(runs, hint, key)
+        )
+
+    fitting = list(filter(fits_all, hints))
+    if not fitting and len(runs) > 1 and are_varied(run.failures):
+        fitting = list(filter(fits_this, hints))
     written = [hint for hint in fitting if not hint.is_as_if] or fitting[:1]
     return written[0] if len(written) == 1 else None
 
 
+def _compared(runs: list[CheckRun], hint: Hint, key: Key) -> Comparison:
+    known = iter(hint.fingerprints)
+    for run in runs:
+        for number in range(len(key.cases(run.check))):
+            # A run that ended early stands for the rest of its cases by its last failure.
+            yield run, fingerprint(run.failures[min(number, len(run.failures) - 1)]), next(known)
+
+
+def _is_skipped(known: Fingerprint | None) -> bool:
+    return bool(known and known.kind == "skipped")
+
+
 def _same(ours: Fingerprint | None, theirs: Fingerprint | None) -> bool:
-    if theirs and theirs.kind == "skipped":
+    if _is_skipped(theirs):
         return True
     if not (ours and theirs and ours.kind == theirs.kind):
         return ours == theirs

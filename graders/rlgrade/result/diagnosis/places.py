@@ -6,6 +6,7 @@ from rlgrade.common.text import listing
 from rlgrade.judge.compare import agree
 from rlgrade.judge.frequencies import Event
 from rlgrade.result.diagnosis.relations import Outcomes
+from rlgrade.result.values import shown_events
 from rlgrade.spec.answers import Call, plain, subject_of
 from rlgrade.spec.failure import Failure
 
@@ -32,8 +33,9 @@ def _frequency(failures: list[Failure]) -> str:
         return _certain_call(failure) or f"“{failure.label[:80]}” happens, though its chance is 0."
     if all(share == 1 for each in failures for share in each.got.values()):
         return "every draw gives the same result, so no fresh number from `rng` decides it."
+    shown = shown_events(failure.expected, failure.got, failure.label)
     for event, due in failure.expected.items():
-        if due >= COMMON and event not in failure.got:
+        if due >= COMMON and event not in failure.got and event in shown:
             return f"“{event[:80]}” never comes, though its chance is {due:.3g}."
     verb = f"comes too {'often' if share > chance else 'seldom'}"
     return f"the results are all possible, but their chances are off: “{failure.label}” {verb}."

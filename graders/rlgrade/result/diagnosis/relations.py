@@ -22,14 +22,13 @@ FORMS: list[tuple[Any, str]] = [
     (dict, "a dict"),
 ]
 MIN_VALUES = 3  # Fewer different numbers than this fit some relation by accident.
+LEFT_OVER = 0.2  # A relation that leaves more than this share of an error does not explain it.
+NEARLY = 0.01  # A factor this close to 1 is no term of anybody's formula.
 MIN_CASES = 6  # Errors fall on one side by accident in fewer cases than this.
 
 # Each is a finding, and the answer that would follow from the right one.
 RELATIONS: list[tuple[str, Callable[[np.ndarray], Any]]] = [
-    (
-        "is 0 wherever it is wrong: something is never added, or goes into a copy",
-        lambda x: 0 * x,
-    ),
+    ("is 0, as when nothing is added to it, or only to a copy", lambda x: 0 * x),
     ("has the wrong sign", lambda x: -x),
     ("is transposed", lambda x: x.T),
     ("is in reverse order", lambda x: x[::-1]),
@@ -58,17 +57,44 @@ RELATIONS: list[tuple[str, Callable[[np.ndarray], Any]]] = [
 ]
 
 
+def wrong_form(outcomes: Outcomes) -> str:
+    """Describe the answer that is shown, if it is not even the right kind of thing."""
+    shown = next(failure for _, failure in outcomes if failure)
+    finding = _unusable(shown) if shown.kind == "value" else ""
+    return finding and f"{_subject(shown)} {finding}."
+
+
 def relation(outcomes: Outcomes) -> str:
-    """Describe an exact relation that holds in every failing case."""
-    values = [failure for _, failure in outcomes if failure and failure.kind == "value"]
-    if not values:
+    """Describe an exact relation that holds in every failing case, or else in the one shown."""
+    shown = next(failure for _, failure in outcomes if failure)
+    if shown.kind != "value":
         return ""
-    subject, pairs = _pairs(outcomes)
     if _is_negated(outcomes):
-        return f"{subject} is always the opposite of the right one."
+        return f"{_subject(shown)} is always the opposite of the right one."
+    if _is_not_finite(shown):
+        why = "as after an overflow, a division by 0 or the log of 0"
+        return f"{_subject(shown)} is NaN or infinite, {why}."
+    subject, pairs = _pairs(outcomes)
     with np.errstate(all="ignore"):
-        finding = _unusable(values[0]) or next(_exact(pairs), "")
-    return finding and f"{subject} {finding}."
+        if finding := next(_exact(pairs), ""):
+            where = "" if all(failure for _, failure in outcomes) else ", wherever it is wrong,"
+            return f"{subject}{where} {finding}."
+    finding = _other_shape(shown)
+    return finding and f"{_subject(shown)} {finding}."
+
+
+def are_varied(failures: list[Failure | None]) -> bool:
+    """Say whether the wrong answers are numbers, and too many different ones for a coincidence."""
+    wrong = [
+        array(failure.got.get(failure.label))
+        for failure in failures
+        if failure and failure.kind == "value"
+    ]
+    numbers = [each[np.isfinite(each)] for each in wrong if each is not None]
+    if len(numbers) < 2:
+        return False
+    every = np.concatenate(numbers)
+    return _variety(every[every != every.round()]) >= MIN_VALUES
 
 
 def tendency(outcomes: Outcomes) -> str:
@@ -89,9 +115,9 @@ def _pairs(outcomes: Outcomes) -> tuple[str, list[Pair]]:
     if not failures:
         return "", []
     kind = subject_of(failures[0][1].label)
-    subject, pairs = f"`{kind}`" if kind else "the answer", []
+    subject, pairs = _subject(failures[0][1]), []
     for case, failure in failures:
-        got, right = array(failure.got.get(failure.label)), array(failure.expected[failure.label])
+        got, right = _numbers(failure)
         if got is None or right is None or subject_of(failure.label) != kind:
             return subject, []
         if _accumulates(failure) and got.shape == right.shape:
@@ -100,6 +126,11 @@ def _pairs(outcomes: Outcomes) -> tuple[str, list[Pair]]:
             subject, got, right = f"the update of `{kind}`", got - before, right - before
         pairs.append((got, right, case))
     return subject, pairs
+
+
+def _subject(failure: Failure) -> str:
+    kind = subject_of(failure.label)
+    return f"`{kind}`" if kind else "the answer"
 
 
 def _is_negated(outcomes: Outcomes) -> bool:
@@ -144,11 +175,30 @@ def _unusable(failure: Failure) -> str:
         return f"holds {_form(odd)}, where numbers or sequences of them are right"
     if found is None:
         return "is not a number or an array of numbers"
-    if np.isfinite(right).all() and not np.isfinite(found).all():
-        return "is NaN or infinite, from an overflow, a division by 0 or the log of 0"
-    if found.shape != right.shape and agree(found.ravel().tolist(), right.ravel().tolist()):
-        return f"has the right numbers in shape {found.shape}, not {right.shape}"
     return ""
+
+
+def _numbers(failure: Failure) -> tuple[np.ndarray | None, np.ndarray | None]:
+    """Give what is first wrong in an answer, and what would be right, if they are numbers."""
+    return array(failure.got.get(failure.label)), array(failure.expected[failure.label])
+
+
+def _is_not_finite(failure: Failure) -> bool:
+    got, right = _numbers(failure)
+    if got is None or right is None:
+        return False
+    return bool(np.isfinite(right).all() and not np.isfinite(got).all())
+
+
+def _other_shape(failure: Failure) -> str:
+    got, right = _numbers(failure)
+    if got is None or right is None or got.shape == right.shape:
+        return ""
+    if agree(got.ravel().tolist(), right.ravel().tolist()):
+        return f"has the right numbers in shape {got.shape}, not {right.shape}"
+    if got.ndim == right.ndim == 1:
+        return f"has too {'many' if len(got) > len(right) else 'few'} entries"
+    return f"has shape {got.shape}, where {right.shape} is right"
 
 
 def _odd_item(value: Any) -> Any:
@@ -158,28 +208,22 @@ def _odd_item(value: Any) -> Any:
 
 
 def _exact(pairs: list[Pair]) -> Iterator[str]:
-    varied = pairs and _variety(np.concatenate([x.ravel() for _, x, _ in pairs])) >= MIN_VALUES
-    if varied:
-        yield from (text for text, make in RELATIONS if _holds(make, pairs))
-        for text in pairs[0][2].factors:
-            if all(
-                _holds(partial(np.multiply, pair[2].factors.get(text, 1)), [pair]) for pair in pairs
-            ):
-                yield text
-    for got, right, _ in pairs:
-        if got.shape != right.shape:
-            if got.ndim == right.ndim == 1:
-                yield f"has too {'many' if len(got) > len(right) else 'few'} entries"
-            yield f"has shape {got.shape}, where {right.shape} is right"
-            return
-    if varied:
+    if not pairs or _variety(np.concatenate([x.ravel() for _, x, _ in pairs])) < MIN_VALUES:
+        return
+    yield from (text for text, make in RELATIONS if _holds(make, pairs))
+    for text in pairs[0][2].factors:
+        if all(
+            _holds(partial(np.multiply, each[2].factors.get(text, 1)), [each]) for each in pairs
+        ):
+            yield text
+    if all(got.shape == right.shape for got, right, _ in pairs):
         got = np.concatenate([given.ravel() for given, _, _ in pairs])
         right = np.concatenate([wanted.ravel() for _, wanted, _ in pairs])
         factor, offset = np.vdot(got, right) / np.vdot(right, right), np.mean(got - right)
-        if _holds(lambda x: factor * x, pairs):
-            yield f"is always {factor:.4g} times the right one"
+        if abs(factor - 1) > NEARLY and _holds(lambda x: factor * x, pairs):
+            yield f"is {factor:.4g} times the right one"
         if _holds(lambda x: x + offset, pairs):
-            yield f"is always off by {offset:.4g}"
+            yield f"is off by {offset:.4g}"
 
 
 def _loose(pairs: list[Pair]) -> Iterator[str]:
@@ -227,4 +271,10 @@ def _holds(make: Callable[[np.ndarray], Any], pairs: list[Pair]) -> bool:
             return False
         if not agree(got.tolist(), predicted.tolist(), case.tolerance, scale):
             return False
+        if got.shape == right.shape and _gap(got, predicted) > LEFT_OVER * _gap(got, right):
+            return False
     return True
+
+
+def _gap(ours: np.ndarray, theirs: np.ndarray) -> float:
+    return float(np.abs(ours - theirs).max(initial=0))

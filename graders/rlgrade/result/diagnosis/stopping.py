@@ -7,16 +7,15 @@ from rlgrade.key.key import Key
 TOO_SOON = "the errors are those of an iteration that stops too soon."
 
 
-def stopped_early(runs: list[CheckRun], key: Key) -> bool:
-    """Put a name's first failing check to its own test for an early stop."""
-    lead = next((run for run in runs if run.failure), None)
-    if not (lead and lead.check.stopped_early):
+def stopped_early(run: CheckRun, key: Key) -> bool:
+    """Put a check to its own test for an early stop."""
+    if not (run.failure and run.check.stopped_early):
         return False
-    outcomes = list(zip(key.cases(lead.check), lead.failures, strict=False))
+    outcomes = list(zip(key.cases(run.check), run.failures, strict=False))
     try:
-        return bool(lead.check.stopped_early.load()(outcomes))
+        return bool(run.check.stopped_early.load()(outcomes))
     except Exception as error:
-        raise AuthorError(f"stopped_early of {lead.check.id} raised {error!r}.") from error
+        raise AuthorError(f"stopped_early of {run.check.id} raised {error!r}.") from error
 
 
 def when_to_stop(runs: list[CheckRun]) -> str:
