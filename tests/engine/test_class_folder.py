@@ -5,11 +5,13 @@ import signal
 import subprocess
 import sys
 import time
+from unittest import mock
 
 import pytest
 
 from classes import METADATA, WORKSHEET, read_csv, write, zipped
 from courses import BROKEN, GRADEBOOK, RIGHT, SLOW, UNKNOWN, QuickCourse
+from rlgrade.classroom import store
 
 SEED = "a secret seed of the course"
 
@@ -187,6 +189,21 @@ def test_kept_row_with_other_points_is_in_no_import_file(course):
     assert "no row that this export lacks" in course.run("--drop", "b", code=2)
     course.run("--drop", "a")
     assert list(course.grades()) == ["b"] and (course.out / "results/101.json").exists()
+
+
+def test_command_that_drops_a_row_may_be_repeated(course):
+    course.download({"a_101_9001_sums.py": RIGHT})
+    course.run()
+    course.download({"b_102_9002_sums.py": RIGHT}, "late.zip")
+    with mock.patch.object(store, "save") as save:
+        save.side_effect = KeyboardInterrupt
+        course.run("--drop", "a", code=1)
+    for name in ("a", "a", "101"):
+        course.run("--drop", name)
+        assert list(course.grades()) == ["b"]
+    assert "no row that this export lacks" in course.run("--drop", "c", code=2)
+    course.download({"a_101_9003_sums.py": RIGHT}, "later.zip")
+    assert "no row that this export lacks" in course.run("--drop", "a", code=2)
 
 
 def test_rerun_without_config_keeps_the_settings(course):

@@ -38,6 +38,7 @@ class Record:
     assignment: Homework | None = None  # Older records do not name it.
     entries: list[Entry] = field(default_factory=list)
     absent: list[Student] = field(default_factory=list)  # Those who handed nothing in.
+    dropped: list[Student] = field(default_factory=list)  # So that a --drop may be repeated.
     settings: dict[str, Any] = field(default_factory=dict)  # Never the secret seed.
     uses_defaults: bool = False  # Whether the class is known to have had no settings file.
     needs_config: bool = False  # Whether the settings had a secret seed, or may have had.
@@ -81,6 +82,7 @@ def load_record(out: Path) -> Record | None:
         stored["assignment"] = Homework(**stored["assignment"])
     stored["entries"] = [_entry(each) for each in stored["entries"]]
     stored["absent"] = [Student(**each) for each in stored["absent"]]
+    stored["dropped"] = [Student(**each) for each in stored.get("dropped", [])]
     stored["gradebook"] = Gradebook(**stored["gradebook"])
     stored["adjustments"] = [Adjustment(**each) for each in stored.get("adjustments", [])]
     stored["adjustment_moves"] = {

@@ -99,10 +99,14 @@ def _inspected(entry: Entry, settings: Settings, sent: str) -> Entry:
 
 def drop_rows(record: Record, names: Sequence[str]) -> None:
     """Take rows that the export lacks out of the class, each by its name or its id."""
+    present = {(student.name, student.id) for student in record.students}
+    record.dropped = [each for each in record.dropped if (each.name, each.id) not in present]
     for name in names:
         rows = [student for entry in record.entries if entry.is_kept for student in entry.students]
         found = [each for each in [*rows, *record.absent] if name in (each.name, each.id)]
         if not found:
+            if any(name in (each.name, each.id) for each in record.dropped):
+                continue
             raise CommandError(
                 f"--drop {name!r}: no row that this export lacks has that name or id."
             )
@@ -114,3 +118,4 @@ def drop_rows(record: Record, names: Sequence[str]) -> None:
         ]
         record.entries = [entry for entry in entries if entry.students]
         record.absent = [each for each in record.absent if each is not found[0]]
+        record.dropped.append(Student(found[0].name, found[0].id))
