@@ -2,10 +2,11 @@
 
 import base64
 import hashlib
+import html
 from typing import Any
 
 import jinja2
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from rlgrade.common.text import printable, with_code
 
@@ -23,7 +24,7 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters["script_hash"] = _script_hash
-_TEMPLATES.filters["with_code"] = lambda sentence: Markup(with_code(escape(sentence)))
+_TEMPLATES.filters["with_code"] = lambda sentence: Markup(with_code(html.escape(sentence)))
 
 
 def render(template_name: str, **context: Any) -> str:
