@@ -90,7 +90,7 @@ def update_class(assignment: Assignment, options: Options) -> None:
         record.entries = [outcome.entry for outcome in outcomes]
         outcomes = with_adjustments(outcomes, record, adjustments)
         outcomes = check_overrides(review(outcomes, book, sheet), record, sheet, points)
-        handback = hand_back(out, title, outcomes, book, sheet)
+        handback = hand_back(out, title, settings.hints, outcomes, book, sheet)
         outcomes, sheet = handback.outcomes, handback.sheet
         export_name = options.export_path.resolve().name
         files = {

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from rlgrade.classroom.entries import Entry, Student
 from rlgrade.classroom.history import Grade, Move
 from rlgrade.result.results import Result
 from rlgrade.spec.check import part_of
+from rlgrade.spec.repair import Repair
 
 FLAGGED = ("failed hidden", "not run")  # Statuses that staff should look at.
 
@@ -26,6 +27,7 @@ class Outcome:
     results: tuple[Result, ...] = ()
     notes: tuple[str, ...] = ()
     broken_parts: dict[str, str] = field(default_factory=dict)  # Why each could not be run.
+    repairs: dict[str, Repair] = field(default_factory=dict)  # By name. Only staff may see them.
     moves: tuple[Move, ...] = ()  # Oldest first.
     moved: int = 0  # How many of them the latest grading made.
     remarks: tuple[str, ...] = ()  # Flags from the grader, and from the review of the class.
@@ -103,6 +105,7 @@ def outcome_of(entry: Entry, grade: Grade) -> Outcome:
         results=tuple(map(_shared, report.results)),
         notes=tuple(dict.fromkeys([*report.notes, *entry.problems])),
         broken_parts=broken,
+        repairs={name: replace(each, source="") for name, each in report.repairs.items()},
         moves=grade.moves,
         moved=grade.moved,
         remarks=tuple(flags),

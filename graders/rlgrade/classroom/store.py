@@ -1,7 +1,7 @@
 """results/ID.json: what a run keeps, so that the next one can go on from it or regrade.
 
-The file is Gradescope's results.json with a history added. No other module reads its contents:
-they get a `Grade`.
+The file is Gradescope's results.json with what staff need added, such as a history and repairs. No
+other module reads its contents: they get a `Grade`.
 """
 
 import hashlib
@@ -21,6 +21,7 @@ from rlgrade.common.errors import CommandError
 from rlgrade.common.outputs import check_output, digest, replacing
 from rlgrade.result.basis import Basis
 from rlgrade.result.results import Report, Result
+from rlgrade.spec.repair import Repair
 from rlgrade.submission.reading import Submission
 from rlgrade.view.gradescope import EXTRA_MARK
 
@@ -87,6 +88,8 @@ def save(path: Path, grade: Grade) -> None:
     }
     if grade.adjustments:
         stored["extra_data"]["adjustments"] = list(map(vars, grade.adjustments))
+    if repairs := grade.report.repairs:
+        stored["extra_data"]["repairs"] = {name: _repair_json(repairs[name]) for name in repairs}
     if basis := grade.report.basis:
         stored["extra_data"]["basis"] = vars(basis)
     stored["extra_data"]["checksum"] = _checksum(stored)
@@ -129,6 +132,7 @@ def _grade(stored: Json) -> Grade:
         seconds=stored["execution_time"],
         flags=extra.get("flags", []),  # The first release stored none.
         basis=Basis(**extra["basis"]) if "basis" in extra else None,
+        repairs={name: Repair(**each) for name, each in extra.get("repairs", {}).items()},
     )
     moves = tuple(map(_move, extra["moves"]))
     moved = int(extra["moved"])  # The first release stored true or false.
@@ -162,6 +166,10 @@ def _result_of(
     if result.cause or result.line:
         output = output.removesuffix(result.output).removesuffix("\n\n")
     return replace(result, detail=output)
+
+
+def _repair_json(repair: Repair) -> Json:
+    return {key: getattr(repair, key) for key in ("path", "line", "before", "after", "change")}
 
 
 def _move(stored: Json) -> Move:

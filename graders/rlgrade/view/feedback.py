@@ -91,7 +91,8 @@ def in_brief(feedback: Feedback) -> list[str]:
     lines = [feedback.score_line, *feedback.adjustment_lines, *feedback.summary.notes[:MAX_BRIEF]]
     for names, (lead, *_) in feedback.failures[:MAX_BRIEF]:
         cause = f" Likely cause: {lead.cause}" if lead.cause else ""
-        lines.append(f"{listing(names, MAX_BRIEF)} failed the check “{lead.claim}”.{cause}")
+        line = f" Look at: {lead.line}." if lead.line else ""
+        lines.append(f"{listing(names, MAX_BRIEF)} failed the check “{lead.claim}”.{cause}{line}")
     if others := [name for names, _ in feedback.failures[MAX_BRIEF:] for name in names]:
         lines.append(f"Also failed: {listing(others, MAX_BRIEF)}.")
     if unwritten := feedback.summary.unwritten:

@@ -11,6 +11,7 @@ from rlgrade.classroom.outcomes import Outcome
 from rlgrade.common import outputs
 from rlgrade.common.parallel import in_threads
 from rlgrade.result.results import Report
+from rlgrade.spec.settings import Hints
 from rlgrade.view.feedback import Feedback, as_page, feedback_on
 
 FOLDER = "feedback"
@@ -42,13 +43,13 @@ def _digest(*texts: str) -> str:
     return outputs.digest(ascii(texts).encode())
 
 
-def feedback_by_results(title: str, outcomes: list[Outcome]) -> dict[str, Feedback]:
+def feedback_by_results(title: str, outcomes: list[Outcome], hints: Hints) -> dict[str, Feedback]:
     """Return the feedback on each submission that has a score, by the name of its results file."""
     feedback = {}
     for outcome in outcomes:
         if outcome.graded is not None:
             report = Report(list(outcome.results), list(outcome.notes))
-            feedback[outcome.entry.results] = feedback_on(title, report)
+            feedback[outcome.entry.results] = feedback_on(title, report.for_students(hints))
     return feedback
 
 

@@ -15,6 +15,7 @@ from rlgrade.classroom.sites.worksheet import Worksheet
 from rlgrade.classroom.summary import say
 from rlgrade.common import outputs
 from rlgrade.common.text import listing
+from rlgrade.spec.settings import Hints
 
 ZIPS = {"canvas": "canvas-feedback.zip", "moodle": "moodle-feedback.zip"}
 EDITED = "edited comment: its earlier automatic lines were changed in Moodle, so they stay too"
@@ -36,10 +37,15 @@ def check_handback(out: Path, entries: list[Entry]) -> None:
 
 
 def hand_back(
-    out: Path, title: str, outcomes: list[Outcome], book: Gradebook | None, sheet: Worksheet | None
+    out: Path,
+    title: str,
+    hints: Hints,
+    outcomes: list[Outcome],
+    book: Gradebook | None,
+    sheet: Worksheet | None,
 ) -> Handback:
     """Write the pages and the zips."""
-    feedback = feedback_by_results(title, outcomes)
+    feedback = feedback_by_results(title, outcomes, hints)
     pages = write_pages(out, outcomes, feedback)
     bundles = {"canvas": canvas_bundle(outcomes, feedback, book), "moodle": Bundle()}
     if sheet:  # Without it, nothing tells a team's id from a participant's.
