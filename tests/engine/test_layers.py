@@ -9,8 +9,8 @@ import pytest
 from rlgrade.common.locations import PACKAGE
 from support import ROOT
 
-LAYERS = """common spec submission key probe judge result view notebook author diff classroom audit
-build rl cli""".split()
+LAYERS = """common spec submission key probe judge search result view notebook author diff classroom
+audit build rl cli""".split()
 SUBJECT = re.compile(
     r"(?<![a-z])(discount|theta|episode|mdp|reward|agent|rollout|tram|rover|sarsa|q_value|logits"
     r"|(?<!-)policy|policies|reinforce|estimator|envs|planning)s?(?![a-z])|[γθε]",

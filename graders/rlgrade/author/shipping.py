@@ -7,7 +7,7 @@ SHIPPED = [
     *(f"{IMPORT_NAME}.{folder}" for folder in ("probes", "experiments")),
     *(f"rlgrade.{name}" for name in ("__main__", "pytest_checks", "pytest_plugin")),
     *(f"rlgrade.{name}" for name in ("common", "spec", "submission", "key", "probe", "judge")),
-    *(f"rlgrade.{name}" for name in ("result", "view", "notebook", "rl", "cli")),
+    *(f"rlgrade.{name}" for name in ("search", "result", "view", "notebook", "rl", "cli")),
 ]
 # Those within them that only staff need.
 WITHHELD = [

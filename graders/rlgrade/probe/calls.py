@@ -101,6 +101,10 @@ class Folder(importlib.abc.MetaPathFinder):
         objects = [self.load(name) for name in names]
         return self.guard(lambda: plain(function(*objects, *args)))
 
+    def call(self, function: Callable[..., Any], *args: Any) -> Any:
+        """Run a function of the grader's on this whole folder."""
+        return self.guard(function, self, *args)
+
     def guard(self, function: Callable[..., Any], *args: Any) -> Any:
         try:
             return function(*args)

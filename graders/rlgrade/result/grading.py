@@ -11,6 +11,7 @@ from rlgrade.judge.runs import NOT_RUN, CheckRun, Harness, PartRunner, Usage
 from rlgrade.result.points import assigned_names
 from rlgrade.spec.assignment import Assignment
 from rlgrade.spec.check import part_of, parts_of
+from rlgrade.spec.repair import Repair
 from rlgrade.spec.settings import Settings
 from rlgrade.submission import imports
 from rlgrade.submission.demos import demo_statements
@@ -52,6 +53,7 @@ class Grading:
     # For a name that is nearly right: those that it calls which pass, but are not exact.
     inexact: dict[str, list[str]] = field(default_factory=dict)
     loans: Loans = field(default_factory=Loans)
+    repairs: dict[str, Repair | None] = field(default_factory=dict)  # What each search has found.
 
     def __post_init__(self) -> None:
         self.top_level = TopLevel(self.submission.files, self.assignment.names)
