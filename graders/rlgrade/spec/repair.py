@@ -12,6 +12,6 @@ class Repair:
     before: str  # The statement that is edited, or the first line of a block.
     after: str  # What stands there instead. It may have several lines, or none.
     # The edit in words that do not depend on a student's own variables, such as
-    # "multiply by `discount`" or "`<` for `<=`". A class's mistakes are grouped by it.
+    # "multiply by `rate`" or "`<` for `<=`". A class's mistakes are grouped by it.
     change: str
     source: str = ""  # The whole file, with the edit made. A class does not store it.
