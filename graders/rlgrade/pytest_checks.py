@@ -11,9 +11,8 @@ from rlgrade.cli.options import own_assignment
 from rlgrade.common.text import printable
 from rlgrade.probe.launch import Launcher
 from rlgrade.result.grading import Grading
-from rlgrade.result.home import home_harness
+from rlgrade.result.home import home_harness, home_report
 from rlgrade.result.points import assigned_names
-from rlgrade.result.reporting import report_on
 from rlgrade.result.results import Result
 from rlgrade.result.selection import warm_up, with_given
 from rlgrade.spec.check import Check
@@ -45,7 +44,7 @@ def verdict(request: pytest.FixtureRequest) -> Iterator[Callable[[Check], Result
 
         def judge(check: Check) -> Result:
             grading.run([check.name])
-            report = report_on(grading, [check.name])
+            report = home_report(grading, [check.name])
             for note in report.notes:
                 if note not in noted:
                     noted.add(note)

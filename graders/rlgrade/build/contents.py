@@ -15,6 +15,7 @@ from rlgrade.author.outline import KIT
 from rlgrade.author.packing import PROTOCOL
 from rlgrade.author.shipping import ships
 from rlgrade.build.files import Files, encoded, read_tree, rendered, under
+from rlgrade.build.hintless import hintless_case, hintless_code, hintless_outline
 from rlgrade.build.imports import modules_imported
 from rlgrade.build.requirements import (
     FOR_CHECKING,
@@ -34,22 +35,29 @@ from rlgrade.spec.settings import Settings
 from rlgrade.submission.imports import module_at
 
 IN_BUNDLE = f"{PACKAGE.name}/{BUNDLE.name}"
+KIT_FOLDER = KIT.rpartition(".")[2]
 CODE_FOLDERS = ("checks", "probes", "mistakes", "experiments")
 
 
 def checker_files(assignment: Assignment, settings: Settings, key: Key) -> Files:
     """Gather all of a handout but the students' own files: the checker and the visible key."""
-    manifest = assignment.manifest
+    manifest, is_hintless = assignment.manifest, settings.hints == "none"
     given = assignment.given_files | given_parts(assignment, settings)
-    bundle = {
-        **_shipped(IMPORT_NAME, _own_code(manifest)),
-        **under("reference", given),
-        **_settled(assignment, settings, key, ["visible", "hints"], left_out=settings.skip),
-    }
+    own_code = _shipped(IMPORT_NAME, _own_code(manifest))
     engine = {name: code for name, code in _engine(assignment).items() if name.endswith(".py")}
+    engine = _shipped(PACKAGE.name, engine)
+    if is_hintless:
+        kit = {name: engine[name] for name in engine if name.startswith(f"{KIT_FOLDER}/")}
+        own_code, engine = _hintless(own_code, assignment), engine | _hintless(kit, assignment)
+    sections: list[Section] = ["visible"] if is_hintless else ["visible", "hints"]
+    bundle = {
+        **own_code,
+        **under("reference", given),
+        **_settled(assignment, settings, key, sections, settings.skip, is_hintless),
+    }
     return {
         "requirements.txt": requirements(FOR_CHECKING, manifest).encode(),
-        **under(PACKAGE.name, _shipped(PACKAGE.name, engine)),
+        **under(PACKAGE.name, engine),
         **under(IN_BUNDLE, bundle),
     }
 
@@ -84,7 +92,7 @@ def _engine(assignment: Assignment) -> Files:
         used |= modules_imported(f"{IMPORT_NAME}/{name}", content)
     left_out = {"bundled", BUNDLE.name}
     if not any(f"{module}.".startswith(f"{KIT}.") for module in used):
-        left_out.add(KIT.rpartition(".")[2])
+        left_out.add(KIT_FOLDER)
     files = read_tree(PACKAGE)
     return {name: files[name] for name in files if name.partition("/")[0] not in left_out}
 
@@ -102,23 +110,32 @@ def _shipped(package: str, files: Files) -> Files:
     return {name: files[name] for name in files if ships(module_at(f"{package}/{name}"))}
 
 
+def _hintless(files: Files, assignment: Assignment) -> Files:
+    return {
+        name: hintless_code(content, assignment.outline) if name.endswith(".py") else content
+        for name, content in files.items()
+    }
+
+
 def _settled(
     assignment: Assignment,
     settings: Settings,
     key: Key,
     sections: Iterable[Section],
     left_out: list[str],
+    is_hintless: bool = False,
 ) -> Files:
     """Pack the manifest, the settings without the seed, and these sections of the key."""
     entries = {*left_out, *(check.id for name in left_out for check in assignment.checks_of(name))}
     key_files = {
-        file_name(part, section): _key_file(key.locate(part, section), without=entries)
+        file_name(part, section): _key_file(key.locate(part, section), entries, is_hintless)
         for section in sections
         for part in settings.points
     }
+    outline = hintless_outline(assignment.outline) if is_hintless else assignment.outline
     key_files[OUTLINE_FILE] = (
-        pickle.dumps(assignment.outline, PROTOCOL)
-        if settings.skip
+        pickle.dumps(outline, PROTOCOL)
+        if settings.skip or is_hintless
         else locate_outline(assignment.manifest).read_bytes()
     )
     return {
@@ -128,14 +145,15 @@ def _settled(
     }
 
 
-def _key_file(path: Path, without: set[str]) -> bytes:
+def _key_file(path: Path, without: set[str], is_hintless: bool) -> bytes:
     """Read a file of the key. It has cases under their checks' ids, or hints under their names."""
     contents = read_key_file(path)
-    if without.isdisjoint(contents):
+    if without.isdisjoint(contents) and not is_hintless:
         return path.read_bytes()
-    return pickle.dumps(
-        {each: contents[each] for each in contents if each not in without}, PROTOCOL
-    )
+    kept = {each: contents[each] for each in contents if each not in without}
+    if is_hintless:
+        kept = {check: list(map(hintless_case, cases)) for check, cases in kept.items()}
+    return pickle.dumps(kept, PROTOCOL)
 
 
 def _portable(manifest: Manifest) -> dict[str, Any]:

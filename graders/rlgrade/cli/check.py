@@ -47,13 +47,13 @@ def check(
         _watch(path, names, assignment, settings, command)
         return
 
-    grading = run_visible(read_work(path, assignment), names, assignment, settings)
-    from rlgrade.result.reporting import report_on
+    with run_visible(read_work(path, assignment), names, assignment, settings) as grading:
+        from rlgrade.result.home import home_report
 
-    report = report_on(grading, names)
+        report = home_report(grading, names)
+        show_report(report, command, shown=1)
     if json_path:
         write_json(json_path, report)
-    show_report(report, command, shown=1)
     passed = not any(result.needs_work for result in report.results)
     if debug and not passed:
         from rlgrade.cli.debug import debug_first_failure

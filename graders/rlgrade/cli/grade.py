@@ -52,7 +52,7 @@ def grade(
     with open_grader(assignment, settings, confined) as grader:
         report = grader.grade(read_submission(path, assignment), only, jobs, real_clock)
     if json_path:
-        write_json(json_path, report, settings.visibility)
+        write_json(json_path, report.for_students(settings.hints), settings.visibility)
     click.echo(grader.confinement, err=True)
     for flag in report.flags:
         click.echo(f"To look at: {printable(flag)}", err=True)

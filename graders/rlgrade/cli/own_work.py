@@ -1,5 +1,7 @@
 """Reading and checking a user's own work, as `check` and `pack` both do."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -36,10 +38,11 @@ def read_work(path: Path, assignment: Assignment) -> Submission:
         return refusal(str(error), assignment)
 
 
+@contextmanager
 def run_visible(
     submission: Submission, names: list[str], assignment: Assignment, settings: Settings
-) -> "Grading":
-    """Run the visible cases of these names."""
+) -> Iterator["Grading"]:
+    """Run the visible cases of these names. More code can be run until the block ends."""
     submission = with_given(submission, assignment, settings)
     with Launcher(assignment, at_home=True) as launcher:
         warm_up(launcher, submission, names)
@@ -49,4 +52,4 @@ def run_visible(
 
         grading = Grading(home_harness(launcher, settings), submission, settings, threads=cores())
         grading.run(names)
-    return grading
+        yield grading

@@ -12,7 +12,7 @@ from rlgrade.common import outputs
 from rlgrade.common.errors import CommandError
 from rlgrade.common.text import listing, printable
 from rlgrade.common.zips import zipped
-from rlgrade.result.reporting import report_on
+from rlgrade.result.home import home_report
 from rlgrade.result.selection import choose, given_parts, with_given
 from rlgrade.spec.assignment import Assignment
 from rlgrade.spec.settings import Settings, load_settings
@@ -63,7 +63,8 @@ def pack(path: Path, out: Path | None, assignment_folder: Path | None) -> None:
 
     names = choose([], assignment, settings)
     read_back = replace(read_submission(out, assignment), notes=work.notes)  # On their own files.
-    report = report_on(run_visible(read_back, names, assignment, settings), names)
+    with run_visible(read_back, names, assignment, settings) as grading:
+        report = home_report(grading, names)
     show_report(report, typed("check", path, assignment_folder), shown=1)
 
     click.echo(f"\nPacked {printable(listing(sorted(files), MAX_LISTED))}.")

@@ -12,7 +12,7 @@ from rlgrade.common.parallel import cores
 from rlgrade.judge.runs import Harness
 from rlgrade.probe.launch import Launcher
 from rlgrade.result.grading import Grading
-from rlgrade.result.reporting import report_on
+from rlgrade.result.home import home_report
 from rlgrade.result.selection import with_given
 from rlgrade.spec.check import parts_of
 from rlgrade.spec.settings import Settings
@@ -65,7 +65,7 @@ def _check(grading: Grading, last: Grading | None, names: list[str], command: st
         grading.top_level.inherit(last.top_level, rerun)
     fresh = [name for name in names if name not in grading.runs]
     grading.run(fresh)
-    report = report_on(grading, names)
+    report = home_report(grading, names)
     click.clear()
     show_report(report, command, shown=1)
     click.echo(

@@ -15,8 +15,7 @@ from rlgrade.judge.jobs import run_jobs
 from rlgrade.probe.launch import Launcher
 from rlgrade.result.experiments import experiment_command
 from rlgrade.result.grading import Grading
-from rlgrade.result.home import home_harness
-from rlgrade.result.reporting import report_on
+from rlgrade.result.home import home_harness, home_report
 from rlgrade.result.selection import choose, with_given
 from rlgrade.spec.check import short
 from rlgrade.spec.settings import load_settings
@@ -56,7 +55,7 @@ class Commands:
         names = choose(only, self.assignment, self.settings)
         grading = Grading(self.harness, submission, self.settings, threads=cores())
         grading.run(names)
-        report = report_on(grading, names)
+        report = home_report(grading, names)
         notes = [
             f"`{name}` was defined before `{outdated[name]}` was last run, so this kernel's"
             f" `{name}` still has the old base class. Run its cell again."

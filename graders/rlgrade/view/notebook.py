@@ -46,7 +46,7 @@ def report_output(report: Report, every_name: list[str]) -> Output:
         rows = [rows[0]._replace(remark="extra credit" if rows[0].lead.is_extra else "")]
     blocks = [
         f'<table style="{TABLE}">{"".join(map(_row, rows))}</table>',
-        *map(_failure, summary.failures[:1]),
+        *map(_failure, summary.in_full(1)),
         *map(_paragraph, summary.notes),
         *([f"<div><b>{summary.score}</b></div>"] if len(rows) > 1 else []),
         *map(_paragraph, advice),
@@ -85,10 +85,11 @@ def _row(row: Row) -> str:
 
 def _failure(failure: Result) -> str:
     cause = f"<div><b>Likely cause:</b> {_prose(failure.cause)}</div>" if failure.cause else ""
+    line = f"<div><b>Look at:</b> {escape(failure.line)}</div>" if failure.line else ""
     return (
         f'<div style="border-left:3px solid {COLOURS["red"]};margin:10px 0;padding-left:12px">'
         f"<div><b>{_code(failure.name)}</b>: {_prose(failure.claim)}</div>"
-        f"{_detail(failure)}{cause}</div>"
+        f"{_detail(failure)}{cause}{line}</div>"
     )
 
 

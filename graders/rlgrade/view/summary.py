@@ -9,6 +9,7 @@ from rlgrade.common.text import printable
 from rlgrade.result.results import Report, Result
 
 REMARK_WIDTH = 44
+FAILED = ("failed", "failed hidden")
 WORDS = {
     "passed": ("ok", "green"),
     "lent": ("ok", "green"),
@@ -32,10 +33,15 @@ class Row(NamedTuple):
 class Summary:
     rows: list[Row]
     failures: list[Result]  # In the order in which to look at them.
+    other_checks: list[Result]  # In a report on one name, those that fail besides its first.
     unwritten: list[str]  # The names that are not started.
     notes: list[str]
     score: str
     next: Result | None  # What to work on first.
+
+    def in_full(self, count: int) -> list[Result]:
+        """List what is shown in full: so many failures, and all that fails of a single name."""
+        return _distinct([*self.failures[:count], *self.other_checks])
 
 
 def summarise(report: Report) -> Summary:
@@ -43,13 +49,17 @@ def summarise(report: Report) -> Summary:
     rows = [_row(list(group)) for _, group in groups]
     leads = sorted((row.lead for row in rows), key=lambda lead: lead.is_extra)
     # Root causes come first and extra credit last, and a file that does not import is shown once.
-    failures = [lead for lead in leads if lead.status in ("failed", "failed hidden")]
-    failures = list({(r.detail, r.cause): r for r in reversed(failures)}.values())[::-1]
+    failures = _distinct([lead for lead in leads if lead.status in FAILED])
     failures.sort(key=lambda result: (result.is_extra, bool(result.blamed)))
     unwritten = [lead for lead in leads if lead.status == "not started"]
     return Summary(
         rows=rows,
         failures=failures,
+        other_checks=[
+            result
+            for result in (report.results if len(rows) == 1 else [])
+            if result.status in FAILED and result is not leads[0]
+        ],
         unwritten=[lead.name for lead in unwritten],
         notes=[
             *(f"Note: {printable(note)}" for note in report.notes),
@@ -62,6 +72,14 @@ def summarise(report: Report) -> Summary:
 
 def next_label(first: Result) -> str:
     return "For extra credit:" if first.is_extra else "Next:"
+
+
+def _distinct(failures: list[Result]) -> list[Result]:
+    """Keep the first of those that read alike."""
+    firsts: dict[tuple[str, str], Result] = {}
+    for failure in failures:
+        firsts.setdefault((failure.detail, failure.cause), failure)
+    return list(firsts.values())
 
 
 def _extra_credit(report: Report) -> str:
