@@ -179,7 +179,7 @@ def test_the_root_cause_is_shown_though_only_its_caller_was_asked_for(grader, fo
     (root,) = found.findings
     assert root.name == "sums.total"
     assert "replaces the total" in blocks(root, Cause)[0].text
-    assert marked(blocks(root, Listing)[0]) == (["≠ result = value"], ["≠ result += value"])
+    assert marked(blocks(root, Listing)[0]) == (["≠→ result = value"], ["≠ result += value"])
     assert found.others == ["Differs only because of sums.total: stats.mean."]
 
 
@@ -405,6 +405,7 @@ def impatient():
 
 def counting_workers(grader, folder, monkeypatch):
     """Return the diff of `total`, and how many workers it started once grading was over."""
+    monkeypatch.setattr("rlgrade.diff.finding.repair_of", lambda *_: None)  # It has a worker too.
     graded = graded_run(grader, folder, "total")
     started, start = [], grader.launcher.start
     monkeypatch.setattr(grader.launcher, "start", lambda a: started.append(a) or start(a))

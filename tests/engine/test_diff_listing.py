@@ -247,7 +247,7 @@ def test_a_loan_does_not_move_the_mark(grader, tmp_path):
     edit(folder, "stats.py", "total(values) / len(values)", "total(values)")
     edit(folder, "stats.py", "centre = mean(values)", "centre = mean(values)[0]")
     _, second = diff_of(grader, folder, "variance").findings
-    assert marked(listing(second))[0] == ["!≠ centre = mean(values)[0]"]
+    assert marked(listing(second))[0] == ["!≠→ centre = mean(values)[0]"]
 
 
 def test_every_failing_check_is_shown_and_nothing_twice(shapes_grader, shapes):
@@ -260,7 +260,7 @@ def test_every_failing_check_is_shown_and_nothing_twice(shapes_grader, shapes):
     assert "-3" in blocks(below, Code)[-1].text
     assert [type(block) for block in three.blocks] == [Text, Text]
     assert not blocks(below, Listing)
-    assert marked(listing(first))[0] == ["!≠ return n if n > 0 else [][0]"]
+    assert marked(listing(first))[0] == ["!≠→ return n if n > 0 else [][0]"]
     assert "ALSO  shapes.sign: is -1 below zero" in click.unstyle(as_text(found))
 
 

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rlgrade.common.text import printable
 from rlgrade.diff.definitions import FileLine
 from rlgrade.diff.listing import listing_of
 from rlgrade.diff.mismatch import Mismatch, view_of
-from rlgrade.diff.model import Block, Cause, Code, Finding, Listing, Mark, Quote, Text
+from rlgrade.diff.model import Block, Cause, Code, Finding, Listing, Mark, Pointer, Quote, Text
 from rlgrade.diff.reference import ReferenceRunner
 from rlgrade.diff.rerunner import Rerunner
 from rlgrade.diff.smallest import FailingCase, failing_alone, failing_cases, smallest
@@ -19,10 +20,12 @@ from rlgrade.diff.snippets import input_code, reproduction
 from rlgrade.judge.runs import CheckRun
 from rlgrade.result.diagnosis.errors import explain_error
 from rlgrade.result.grading import Grading
+from rlgrade.result.lines import repair_of
 from rlgrade.result.results import Result
 from rlgrade.result.values import text
 from rlgrade.spec.failure import Failure
-from rlgrade.submission.places import is_from_cells
+from rlgrade.submission.places import is_from_cells, place
+from rlgrade.view.edits import edit_text
 
 UNKNOWN = "not known. No catalogued mistake or simple pattern fits these answers."
 NOT_AGAIN = "It passed when the hidden cases were run again, so it depends on chance or on history."
@@ -58,18 +61,31 @@ class Explainer:
         run = self._run_of(lead)
         if run.failure and run.failure.kind in ("no import", "absent"):
             blocks = _what_happened(run.failure) + ([Cause(lead.cause)] if lead.cause else [])
+            blocks += [Pointer(lead.line)] if lead.line else []
             if run.failure.kind == "absent":
                 return Finding(lead.name, "is missing", blocks)
             return Finding(f"{run.check.part}.py", "cannot be imported", blocks)
         first, *others = evidence = list(map(self._evidence, results))
-        blocks = [*first.case, *first.outcome, *first.cause]
-        blocks += [self._listing(lead.name, evidence), *self._script(first)]
+        pointers = self._pointers(results)
+        blocks = [*first.case, *first.outcome, *first.cause, *pointers]
+        blocks += [self._listing(lead.name, evidence, pointers), *self._script(first)]
         also, shown = [], list(blocks)
         for each in others:
             new = self._only_new(each, shown)
             also.append(Finding(lead.name, each.result.claim, new, each.is_hidden))
             shown += new
         return Finding(lead.name, lead.claim, blocks, first.is_hidden, also)
+
+    def _pointers(self, results: list[Result]) -> list[Pointer]:
+        """Give the lines that the causes name, and that of the name's repair."""
+        # A loan adds lines to a file, so a result's own line would be off.
+        lines = [each.line for each in results if each.line and self.grading is self.written]
+        pointers = {line: Pointer(line) for line in lines}
+        if repair := repair_of(self.grading, results[0].name):
+            for path, number in self._as_written(repair.path, repair.line):
+                line = printable(place(self.written.submission.files, path, number))
+                pointers[line] = Pointer(line, repair.change, edit_text(repair))
+        return list(pointers.values())
 
     def _run_of(self, result: Result) -> CheckRun:
         return next(run for run in self.grading.runs[result.name] if run.check.id == result.check)
@@ -111,14 +127,15 @@ class Explainer:
             reproduction(failing, self.grading.assignment.manifest, in_cells, self.debug_folder)
         ]
 
-    def _listing(self, name: str, evidence: list[_Evidence]) -> Listing:
+    def _listing(self, name: str, evidence: list[_Evidence], pointers: list[Pointer]) -> Listing:
         marked: dict[Mark, set[FileLine]] = defaultdict(set)
         for failure in [each.failing.failure for each in evidence if each.failing]:
             if failure.last_line:
                 mark = STOPPED if failure.kind in ("hang", "crash") else RAISED
                 marked[mark] |= self._as_written(*failure.last_line)
-        written = self.written
-        return listing_of(name, written.assignment, written.submission.files, written.uses, marked)
+        written, pointed = self.written, {pointer.place for pointer in pointers}
+        files = written.submission.files
+        return listing_of(name, written.assignment, files, written.uses, marked, pointed)
 
     def _as_written(self, path: str, number: int) -> set[FileLine]:
         """Find a line that ran among the student's, since a loan adds lines to a file."""

@@ -16,6 +16,19 @@ class Cause:
 
 
 @dataclass(frozen=True)
+class Pointer:
+    """A line to look at, with the edit that repairs it if one is known."""
+
+    place: str  # Such as "sums.py, line 3".
+    change: str = ""  # The edit in words.
+    edit: str = ""  # The old lines and the new.
+
+    @property
+    def caption(self) -> str:
+        return f"One edit passes every visible case: {self.change}."
+
+
+@dataclass(frozen=True)
 class Code:
     """Python that the grader wrote."""
 
@@ -110,7 +123,7 @@ class Listing:
         return list(dict.fromkeys(marks))
 
 
-Block = Text | Cause | Code | Quote | Table | Grids | Listing
+Block = Text | Cause | Pointer | Code | Quote | Table | Grids | Listing
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ from rlgrade.diff.model import (
     Grids,
     Line,
     Listing,
+    Pointer,
     Quote,
     Table,
     Text,
@@ -61,6 +62,8 @@ def _block(block: Block) -> str:
             return _prose(block.text)
         case Cause():
             return click.style(_prose(f"Likely cause: {block.text}"), fg="cyan")
+        case Pointer():
+            return _pointer(block)
         case Code():
             code = textwrap.indent(_clipped(block.text.split("\n")), "  ")
             return f"{_prose(f'{block.title}:')}\n{code}"
@@ -78,6 +81,13 @@ def _prose(text: str) -> str:
     """Wrap text. Later lines are indented, so that a student's words never start one."""
     width = min(WIDTH, _columns()) - 2
     return textwrap.fill(printable(text), width, subsequent_indent="  ", break_on_hyphens=False)
+
+
+def _pointer(pointer: Pointer) -> str:
+    lines = [click.style(_prose(f"Look at: {pointer.place}"), fg="cyan")]
+    if pointer.edit:
+        lines += [_prose(pointer.caption), textwrap.indent(printable(pointer.edit), "  ")]
+    return "\n".join(lines)
 
 
 def _clipped(lines: list[str]) -> str:
@@ -159,7 +169,7 @@ def _excerpt(side: str, excerpt: Excerpt | None, room: int) -> list[str]:
 
 def _wrapped(line: Line, room: int) -> list[str]:
     """Write a line after its marks and its number. Where it goes on, ↪ takes the number's place."""
-    margin = f"{line.signs:<2}{line.number or '':>4} "
+    margin = line.signs + f"{line.number or ''} ".rjust(MARGIN - len(line.signs))
     hanging = f"{'↪':>{MARGIN - 1}} " + " " * min(line.indent + 4, room // 2)
     wrapped = textwrap.wrap(
         printable(line.text),

@@ -32,7 +32,10 @@ def origin(files: dict[str, bytes], path: str, number: int) -> tuple[str, int]:
 
 def place(files: dict[str, bytes], path: str, number: int) -> str:
     """Write "sums.py, line 3" or "cell 7, line 3"."""
-    label, number = origin(files, path, number)
+    return worded(*origin(files, path, number))
+
+
+def worded(label: str, number: int) -> str:
     return f"{label}, line {number}"
 
 
