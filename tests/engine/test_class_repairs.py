@@ -20,6 +20,7 @@ from rlgrade.result.results import Report, Result
 from rlgrade.spec.repair import Repair
 from rlgrade.view.edits import edit_text
 from rlgrade.view.results_file import write_json
+from support import ROOT
 
 NAME, LINE = "sums.fading_sums", "sums.py, line 26"
 SECRET = "for_staff"
@@ -110,6 +111,13 @@ def test_lines_and_repairs_are_stored_in_format_1_and_outlast_new_points(course)
     assert report.repairs == {NAME: replace(REPAIR, source="")}
     (failed,) = [each for each in report.results if not each.passed]
     assert failed.line == LINE and "Look at" not in failed.detail
+
+
+def test_a_stored_result_with_a_repair_opens_whole():
+    report = store.load(ROOT / "tests" / "stored" / "result-with-repair.json").report
+    before, after = "carried = value - fade * carried", "carried = value + fade * carried"
+    assert report.repairs == {NAME: Repair("sums.py", 24, before, after, "`+` for `-`")}
+    assert [each.line for each in report.results] == ["", "sums.py, line 24", ""]
 
 
 def failure(name=NAME, **more):
