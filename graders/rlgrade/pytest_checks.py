@@ -12,6 +12,7 @@ from rlgrade.common.text import printable
 from rlgrade.probe.launch import Launcher
 from rlgrade.result.grading import Grading
 from rlgrade.result.home import home_harness, home_report
+from rlgrade.result.lines import with_lines
 from rlgrade.result.points import assigned_names
 from rlgrade.result.results import Result
 from rlgrade.result.selection import warm_up, with_given
@@ -44,7 +45,7 @@ def verdict(request: pytest.FixtureRequest) -> Iterator[Callable[[Check], Result
 
         def judge(check: Check) -> Result:
             grading.run([check.name])
-            report = home_report(grading, [check.name])
+            report = with_lines(home_report(grading, [check.name]), grading, [check.name])
             for note in report.notes:
                 if note not in noted:
                     noted.add(note)

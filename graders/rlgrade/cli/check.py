@@ -7,14 +7,13 @@ from pathlib import Path
 import click
 
 from rlgrade.cli.options import assignment_option, json_option, only_option, own_assignment, typed
-from rlgrade.cli.own_work import part_at, read_work, run_visible
+from rlgrade.cli.own_work import part_at, read_work, run_visible, show_own_report
 from rlgrade.common.errors import CommandError
 from rlgrade.probe.launch import Launcher
 from rlgrade.result.selection import choose
 from rlgrade.spec.assignment import Assignment
 from rlgrade.spec.settings import Settings, load_settings
 from rlgrade.view.results_file import write_json
-from rlgrade.view.terminal import show_report
 
 
 @click.command()
@@ -48,10 +47,7 @@ def check(
         return
 
     with run_visible(read_work(path, assignment), names, assignment, settings) as grading:
-        from rlgrade.result.home import home_report
-
-        report = home_report(grading, names)
-        show_report(report, command, shown=1)
+        report = show_own_report(grading, names, command)
     if json_path:
         write_json(json_path, report)
     passed = not any(result.needs_work for result in report.results)

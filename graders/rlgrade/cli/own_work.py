@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from rlgrade.common.parallel import cores
 from rlgrade.probe.launch import Launcher
+from rlgrade.result.results import Report
 from rlgrade.result.selection import warm_up, with_given
 from rlgrade.spec.assignment import Assignment
 from rlgrade.spec.settings import Settings
@@ -14,6 +15,8 @@ from rlgrade.submission.archives import Refused, disk_file, list_folder
 from rlgrade.submission.filenames import module_of
 from rlgrade.submission.notebook_files import is_export
 from rlgrade.submission.reading import Submission, assemble, read_submission, refusal
+from rlgrade.view.summary import summarise
+from rlgrade.view.terminal import show_ending, show_line, show_verdicts
 
 if TYPE_CHECKING:
     from rlgrade.result.grading import Grading
@@ -53,3 +56,19 @@ def run_visible(
         grading = Grading(home_harness(launcher, settings), submission, settings, threads=cores())
         grading.run(names)
         yield grading
+
+
+def show_own_report(grading: "Grading", names: list[str], command: str) -> Report:
+    """Print the verdicts at once, and only then search for the line of the first failure."""
+    from rlgrade.result.home import home_report
+
+    report = home_report(grading, names)
+    summary = summarise(report)
+    show_verdicts(summary, shown=1)
+    if summary.unplaced:
+        from rlgrade.result.lines import with_lines
+
+        report = with_lines(report, grading, summary.unplaced)
+        show_line(summarise(report).in_full(1)[0])
+    show_ending(summary, command, shown=1)
+    return report

@@ -7,12 +7,11 @@ from pathlib import Path
 import click
 
 from rlgrade.cli.options import assignment_option, own_assignment, typed
-from rlgrade.cli.own_work import read_work, run_visible
+from rlgrade.cli.own_work import read_work, run_visible, show_own_report
 from rlgrade.common import outputs
 from rlgrade.common.errors import CommandError
 from rlgrade.common.text import listing, printable
 from rlgrade.common.zips import zipped
-from rlgrade.result.home import home_report
 from rlgrade.result.selection import choose, given_parts, with_given
 from rlgrade.spec.assignment import Assignment
 from rlgrade.spec.settings import Settings, load_settings
@@ -27,7 +26,6 @@ from rlgrade.submission.packed import (
 )
 from rlgrade.submission.reading import Submission, read_submission
 from rlgrade.view.results_file import is_own_json
-from rlgrade.view.terminal import show_report
 
 DEFAULT_NAME = "submission.zip"
 MAX_LISTED = 30
@@ -64,8 +62,7 @@ def pack(path: Path, out: Path | None, assignment_folder: Path | None) -> None:
     names = choose([], assignment, settings)
     read_back = replace(read_submission(out, assignment), notes=work.notes)  # On their own files.
     with run_visible(read_back, names, assignment, settings) as grading:
-        report = home_report(grading, names)
-    show_report(report, typed("check", path, assignment_folder), shown=1)
+        report = show_own_report(grading, names, typed("check", path, assignment_folder))
 
     click.echo(f"\nPacked {printable(listing(sorted(files), MAX_LISTED))}.")
     if left_out := _code_left_out(work, files, assignment):

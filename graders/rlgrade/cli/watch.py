@@ -7,19 +7,17 @@ from pathlib import Path
 import click
 import watchfiles
 
-from rlgrade.cli.own_work import part_at, read_work
+from rlgrade.cli.own_work import part_at, read_work, show_own_report
 from rlgrade.common.parallel import cores
 from rlgrade.judge.runs import Harness
 from rlgrade.probe.launch import Launcher
 from rlgrade.result.grading import Grading
-from rlgrade.result.home import home_report
 from rlgrade.result.selection import with_given
 from rlgrade.spec.check import parts_of
 from rlgrade.spec.settings import Settings
 from rlgrade.submission import imports
 from rlgrade.submission.edits import affected
 from rlgrade.submission.reading import Submission
-from rlgrade.view.terminal import show_report
 
 QUIET_MS = 15  # An editor's save may be several writes.
 
@@ -65,9 +63,8 @@ def _check(grading: Grading, last: Grading | None, names: list[str], command: st
         grading.top_level.inherit(last.top_level, rerun)
     fresh = [name for name in names if name not in grading.runs]
     grading.run(fresh)
-    report = home_report(grading, names)
     click.clear()
-    show_report(report, command, shown=1)
+    report = show_own_report(grading, names, command)
     click.echo(
         f"Checked {len(fresh)} of {len(names)} names at {time.strftime('%H:%M:%S')}, in "
         f"{report.seconds:.2f} s. Watching for saves; Ctrl-C stops."

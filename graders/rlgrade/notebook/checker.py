@@ -11,13 +11,14 @@ import queue
 import sys
 import threading
 import traceback
-from typing import IO, Any
+from typing import IO
 
 import click
 import psutil
 
 from rlgrade.common.locations import BUNDLE
 from rlgrade.key.opening import open_assignment
+from rlgrade.notebook.connection import Reply
 from rlgrade.probe.launch import Launcher
 from rlgrade.submission.imports import large_libraries
 
@@ -50,19 +51,22 @@ def _serve(launcher: Launcher, waiting: "queue.Queue[bytes]", replies: IO[bytes]
 
         commands = Commands(launcher)
         while True:
-            reply: dict[str, Any]
             try:
-                reply = {"outputs": commands.run(**json.loads(waiting.get()))}
+                for reply in commands.run(**json.loads(waiting.get())):
+                    _send(reply, replies)
             except click.ClickException as error:
-                reply = {"error": error.format_message()}
-            replies.write(json.dumps(reply).encode() + b"\n")
-            replies.flush()
+                _send({"error": error.format_message()}, replies)
             _prepare(launcher)
             gc.collect(0)
     except BaseException:
         traceback.print_exc()
         print("This is a fault of the checker, not of your code.", file=sys.stderr, flush=True)
         _end()
+
+
+def _send(reply: Reply, replies: IO[bytes]) -> None:
+    replies.write(json.dumps(reply).encode() + b"\n")
+    replies.flush()
 
 
 def _prepare(launcher: Launcher) -> None:

@@ -6,16 +6,19 @@ import dataclasses
 import functools
 import io
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
 
 from rlgrade.common.parallel import cores
 from rlgrade.judge.jobs import run_jobs
+from rlgrade.notebook.connection import Reply
 from rlgrade.probe.launch import Launcher
 from rlgrade.result.experiments import experiment_command
 from rlgrade.result.grading import Grading
 from rlgrade.result.home import home_harness, home_report
+from rlgrade.result.lines import with_lines
 from rlgrade.result.selection import choose, with_given
 from rlgrade.spec.check import short
 from rlgrade.spec.settings import load_settings
@@ -24,6 +27,7 @@ from rlgrade.submission.kernel import read_kernel
 from rlgrade.submission.reading import Submission
 from rlgrade.view.notebook import Output, report_output, text_output
 from rlgrade.view.plots import announced_plots
+from rlgrade.view.summary import summarise
 
 HOW_TO_CALL = 'In a cell, `NAME --some-option 3` is written `experiment("NAME", some_option=3)`.'
 
@@ -41,17 +45,21 @@ class Commands:
         folder: str,
         runs: list[tuple[int, str]],
         outdated: dict[str, str],
-    ) -> list[Output]:
+    ) -> Iterator[Reply]:
         """Answer a request of `kernel.Session`."""
         os.chdir(folder)
         cells = [Cell(f"cell [{number}]", text) for number, text in runs]
         submission = read_kernel(cells, Path(folder), self.assignment)
         submission = with_given(submission, self.assignment, self.settings)
         if command == "check":
-            return [self._check(submission, words, outdated)]
-        return self._experiment(submission, words)
+            yield from self._check(submission, words, outdated)
+        else:
+            yield {"outputs": self._experiment(submission, words)}
 
-    def _check(self, submission: Submission, only: list[str], outdated: dict[str, str]) -> Output:
+    def _check(
+        self, submission: Submission, only: list[str], outdated: dict[str, str]
+    ) -> Iterator[Reply]:
+        """Give the verdicts at once, and again when the first failure's line has been sought."""
         names = choose(only, self.assignment, self.settings)
         grading = Grading(self.harness, submission, self.settings, threads=cores())
         grading.run(names)
@@ -63,7 +71,10 @@ class Commands:
             if name in outdated
         ]
         report = dataclasses.replace(report, notes=notes + report.notes)
-        return report_output(report, self.assignment.names)
+        if unplaced := summarise(report).unplaced:
+            yield {"draft": report_output(report, self.assignment.names)}
+            report = with_lines(report, grading, unplaced)
+        yield {"outputs": [report_output(report, self.assignment.names)]}
 
     def _experiment(self, submission: Submission, words: list[str]) -> list[Output]:
         command = experiment_command(self.assignment.manifest)

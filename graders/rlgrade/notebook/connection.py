@@ -11,6 +11,8 @@ from typing import IO, Any
 from rlgrade.common.interpreter import start_python
 
 POLL_SECONDS = 0.1  # On Windows, the stop button cannot break into a wait.
+# It has "outputs" or an "error". Before that may come a "draft" of the one output.
+Reply = dict[str, Any]
 
 
 class Connection:
@@ -28,17 +30,20 @@ class Connection:
         )
         assert self.process.stdin
         self.requests = self.process.stdin
-        self.replies: queue.Queue[dict[str, Any]] = queue.Queue()
+        self.replies: queue.Queue[Reply] = queue.Queue()
         threading.Thread(target=self._listen, args=[errors], daemon=True).start()
 
     @property
     def is_open(self) -> bool:
         return not self.requests.closed and self.process.poll() is None
 
-    def ask(self, request: dict[str, Any]) -> dict[str, Any]:
+    def ask(self, request: dict[str, Any]) -> Reply:
         with contextlib.suppress(OSError):  # If it has ended, `_listen` says why.
             self.requests.write(json.dumps(request).encode() + b"\n")
             self.requests.flush()
+        return self.next_reply()
+
+    def next_reply(self) -> Reply:
         while True:
             with contextlib.suppress(queue.Empty):
                 return self.replies.get(timeout=POLL_SECONDS)

@@ -31,15 +31,21 @@ class Session:
         }
         if not self.checker.is_open:
             self.replace_checker()
+        in_place: dict[str, Any] = {}
         try:
             reply = self.checker.ask(request)
+            if "draft" in reply:
+                display = {"display_id": os.urandom(16).hex()}
+                self.shell.display_pub.publish(reply["draft"], transient=display)
+                in_place = {"transient": display, "update": True}
+                reply = self.checker.next_reply()
         except KeyboardInterrupt:
             self.replace_checker()
             raise KeyboardInterrupt from None  # Where the kernel was waiting is of no interest.
         if "error" in reply:
             print(reply["error"].rstrip(), file=sys.stderr)
         for output in reply.get("outputs", []):
-            self.shell.display_pub.publish(output)
+            self.shell.display_pub.publish(output, **in_place)
 
     def replace_checker(self) -> None:
         self.checker.close()

@@ -43,6 +43,12 @@ class Summary:
         """List what is shown in full: so many failures, and all that fails of a single name."""
         return _distinct([*self.failures[:count], *self.other_checks])
 
+    @property
+    def unplaced(self) -> list[str]:
+        """The name whose line is worth a search at home: the one shown in full, if it has none."""
+        shown = self.in_full(1)
+        return [shown[0].name] if shown and not any(each.line for each in shown) else []
+
 
 def summarise(report: Report) -> Summary:
     groups = itertools.groupby(report.results, lambda result: result.name)
