@@ -77,7 +77,9 @@ def reaches_the_mark(case, ask):
     tiles = len("".join(rows))
     is_policy = isinstance(policy, list) and all(action in range(4) for action in policy)
     if not (is_policy and len(policy) == tiles):
-        message = f"Expected {tiles} actions, each from 0 to 3, but got {policy!r:.100}."
+        message = (
+            f"Expected {tiles} actions from `train`, each from 0 to 3, but got {policy!r:.100}."
+        )
         raise Failure("breach", message, cause="the answer is not one action for each state.")
     share = expected_return(rows, list(map(int, policy)), case.args["discount"]) / case.truth
     if share < MARK:

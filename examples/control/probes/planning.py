@@ -1,12 +1,12 @@
 """Reading the pair that policy iteration returns."""
 
-from rlgrade import Breach, Failure, plain
+from rlgrade import Failure, plain, wrong_form
 
 
 def _pair(answer):
     pair = plain(answer)
     if not (isinstance(pair, list) and [type(each) for each in pair] == [list, list]):
-        raise Breach(f"Expected the pair (V, policy), but got {pair!r:.100}.")
+        raise wrong_form("the pair (V, policy)", answer)
     return pair
 
 

@@ -68,54 +68,6 @@ FACTORS: dict[str, Any] = diagnosis.FACTORS | {
     "is divided by the weights' sum twice": lambda weights: 1 / float(weights.sum()),
 }
 
-# The first pattern that matches an exception gives its cause. The engine's own come after these.
-ERROR_CAUSES = [
-    (
-        r"^RecursionError",
-        "the recursion is endless, or one level deep for each step; an episode may have 1,000 "
-        "steps, so use a loop.",
-    ),
-    (
-        r"^ModuleNotFoundError",
-        "a module is missing: a submission may import its own files, core, NumPy, torch and the "
-        "standard library.",
-    ),
-    (
-        r"same dtype|expected scalar type|Found dtype|Expected dtype",
-        "two tensors have different types: the model is float32, and indices are int64.",
-    ),
-    (
-        r"broadcast|not aligned|matmul|size of tensor|shapes cannot|mismatch|must be square"
-        r"|cannot reshape|too many indices|Dimension out of range",
-        "two arrays' shapes do not fit; print each shape, and check which axis is the states'.",
-    ),
-    (
-        r"Singular matrix",
-        "the linear system has no single solution, as when γ is left out or a policy never ends.",
-    ),
-    (
-        r"^ZeroDivisionError",
-        "the code divides by something that may be 0, such as γ, 1 − γ or a count.",
-    ),
-    (
-        r"only integers, slices|indices must be integers|unhashable type",
-        "a state or an action is used as an index or turned into an array, but it may be any "
-        "hashable.",
-    ),
-    (
-        r"^KeyError|not in list",
-        "the code looks up something that is not there, such as an end state or a pair that was "
-        "never tried.",
-    ),
-    (
-        r"^IndexError|AxisError",
-        "an index is out of range: look for an end state used as an index, swapped axes, or a "
-        "step past the last.",
-    ),
-]
-
-DEFAULTS = Options(
-    call_again=True, traits=TRAITS, as_if=AS_IF, factors=FACTORS, error_causes=ERROR_CAUSES
-)
+DEFAULTS = Options(call_again=True, traits=TRAITS, as_if=AS_IF, factors=FACTORS)
 # For the names that a student may work out by sweeps.
 MAY_SWEEP: dict[str, Any] = dict(stopped_early=stopped_early, when_to_stop=WHEN_TO_STOP)

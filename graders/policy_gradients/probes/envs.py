@@ -1,10 +1,12 @@
 """Probes of part 1."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any
 
+from core import Outcome
 from rlgrade import Args, Label, Labelled
-from rlgrade.spec.answers import number, spell
+from rlgrade.spec.answers import number, spell, wrong_form
 
 NEGLIGIBLE = 1e-9  # An outcome with a smaller chance may be listed or not.
 
@@ -48,11 +50,22 @@ def outcomes(mdp_class: Any, **arguments: Any) -> Labelled:
 
 def _merged(listed: Any) -> list[tuple[float, float, float]]:
     """Sort outcomes as rows of next state, reward and chance."""
+    if not isinstance(listed, Iterable):
+        raise wrong_form("a list of Outcomes", listed, "outcomes")
     chances: dict[tuple[float, float], float] = defaultdict(float)
-    for prob, reward, next_state in listed:
-        chances[number(next_state), round(number(reward), 6)] += number(prob)
+    for outcome in listed:
+        prob, reward, next_state = _fields(outcome)
+        chances[next_state, round(reward, 6)] += prob
     # Written this way round, the test keeps a chance that is NaN.
     return sorted((*key, prob) for key, prob in chances.items() if not abs(prob) < NEGLIGIBLE)
+
+
+def _fields(outcome: Any) -> list[float]:
+    fields = list(outcome) if isinstance(outcome, Iterable) else []
+    if len(fields) != len(Outcome._fields):
+        raise wrong_form("an Outcome as each item of the list", outcome, "outcomes")
+    named = zip(Outcome._fields, fields, strict=True)
+    return [number(value, f"outcomes(…)[i].{name}") for name, value in named]
 
 
 def _situation(mdp: Any, state: Any, action: Any) -> str:

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from core import Episode
-from rlgrade import Breach, Events, Labelled, pulse
+from rlgrade import Events, Labelled, pulse
 from rlgrade.probe.sampling import Unrepeatable
 from rlgrade.rl.episodes import beginnings, read_episode
 from rlgrade.rl.mdps import TableMDP
-from rlgrade.spec.answers import WRONG_FORM, numbers
+from rlgrade.spec.answers import numbers, wrong_form
 
 REPEATED_EPISODES = 3  # An estimator gets these twice, and must answer alike.
 TOO_LONG_TO_REPEAT = 120  # Steps.
@@ -54,8 +54,7 @@ def exact_mean(
     found = estimates(estimator, theta, episodes, discount, **extras)["estimates"]
     for estimate in found:
         if np.shape(estimate) != theta.shape:
-            message = f"The answer has shape {np.shape(estimate)}, but theta has {theta.shape}."
-            raise Breach(message, WRONG_FORM)
+            raise wrong_form(f"an array of theta's shape, {theta.shape}", np.array(estimate))
     if max(map(len, episodes)) < TOO_LONG_TO_REPEAT:
         repeated = episodes[:REPEATED_EPISODES]
         again = estimates(estimator, theta, repeated, discount, **extras)["estimates"]

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from core import Model
-from rlgrade import Ask, Breach, Case, Failure, Labelled
+from rlgrade import Ask, Case, Failure, Labelled
 from rlgrade.judge.compare import array
-from rlgrade.spec.answers import WRONG_FORM, wrong_form
+from rlgrade.spec.answers import wrong_form
 
 from .reading import pair
 
@@ -17,8 +17,9 @@ def model_of(function: Any, **args: Any) -> Labelled:
     model = function(*args.values())
     if not (isinstance(model, tuple | list) and len(model) == len(Model._fields)):
         raise wrong_form("a Model", model)
-    if not all(hasattr(field, "shape") for field in model[:2]):
-        raise Breach("Model.P and Model.R must be arrays.", WRONG_FORM)
+    for name, field in zip(Model._fields, model[:2], strict=False):
+        if not hasattr(field, "shape"):
+            raise wrong_form(f"an array as Model.{name}", field)
     return Labelled(zip(Model._fields, model, strict=True))
 
 

@@ -47,7 +47,8 @@ def next_actions(sarsa: Any, setup: Setup, prize: float, rng: np.random.Generato
             plan.update(dict.fromkeys(setup.states, unpaid))
         reward = prize if spell(last) == paying else 0.0
         agent.incorporate_feedback(second, last, reward, "end", True)
-        return _kind_of_target(number(agent.q_value(first, action)), setup.discount * prize)
+        value = number(agent.q_value(first, action), "q_value")
+        return _kind_of_target(value, setup.discount * prize)
 
     play_episode()  # Until it is over, no action is the greedy one.
     while True:

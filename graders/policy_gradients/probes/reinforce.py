@@ -6,13 +6,11 @@ from typing import Any
 import numpy as np
 
 from core import State
-from rlgrade import Breach, Label, Labelled, plain
+from rlgrade import Label, Labelled, plain
 from rlgrade.probe.unchanged import ChangedArgument
 from rlgrade.rl import networks
 from rlgrade.rl.agents import Script, Setup, play
-from rlgrade.spec.answers import NO_RETURN, WRONG_FORM, spell
-
-NOT_A_TENSOR = "the loss is turned into a plain number, which cuts it off from the graph."
+from rlgrade.spec.answers import spell, wrong_form
 
 
 def loss_and_gradient(
@@ -30,8 +28,7 @@ def loss_and_gradient(
         if not torch.equal(value, before[key]):
             raise ChangedArgument(key)
     if not isinstance(loss, torch.Tensor):
-        cause = NO_RETURN if loss is None else NOT_A_TENSOR
-        raise Breach(f"Expected a tensor, but got {plain(loss)!r:.100}.", cause)
+        raise wrong_form("a tensor that is part of the graph", loss)
     if loss.requires_grad:
         loss.sum().backward()
     gradient = "none: the loss is cut off from the logits" if leaf.grad is None else leaf.grad
@@ -43,11 +40,7 @@ def read_pi(agent: Any, setup: Setup, state: State) -> list[Any]:
     found = agent.pi(state)
     actions = sorted(map(spell, setup.actions))
     if not (isinstance(found, dict) and sorted(map(spell, found)) == actions):
-        raise Breach(
-            f"pi({state!r}) must be a dict from each action to its chance, not "
-            f"{plain(found)!r:.150}.",
-            NO_RETURN if found is None else WRONG_FORM,
-        )
+        raise wrong_form("a dict from each action to its chance", found, f"pi({state!r})")
     return [found[action] for action in setup.actions]
 
 

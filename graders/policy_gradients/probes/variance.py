@@ -28,7 +28,9 @@ def ratio(got: dict[str, Any], exact: np.ndarray, baseline: np.ndarray) -> tuple
     """Return the ratio of the two variances on the same episodes, and its standard error."""
     found = array(got.get("estimates"))
     if found is None or found.shape != (len(baseline), *exact.shape):
-        message = f"On a rover episode, the answer's shape is not {exact.shape}."
+        message = (
+            f"On a rover episode, the shape of `custom_gradient`'s answer is not {exact.shape}."
+        )
         raise Failure("breach", message, cause=WRONG_FORM)
     if not np.all(np.abs(found) < 1e100):
         raise Failure("breach", "On a rover episode, the answer is NaN or infinite.")

@@ -55,7 +55,8 @@ def run_jobs(harness: Harness, submission: Submission, jobs: Sequence[Job]) -> l
 
 def _explain(failure: Failure, names: list[str]) -> str:
     if failure.kind == "not started":
-        name = next((name for name in names if short(name) == failure.label), failure.label)
+        owner, dot, method = failure.label.partition(".")
+        name = next((name for name in names if short(name) == owner), owner) + dot + method
         return printable(f"`{name}` is not started")
     problem = f"{failure.trace}\n{failure.error}".strip()
     heading = printable(failure.message) or "The code fails:"

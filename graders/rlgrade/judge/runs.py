@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from rlgrade.common.errors import AuthorError, Trouble
+from rlgrade.judge.endings import return_behind
 from rlgrade.judge.verdict import verdict
 from rlgrade.key.key import Key, Section
 from rlgrade.probe.client import GARBLED, Allowance, Limits
@@ -97,6 +98,12 @@ def _is_an_answer(reply: Any) -> bool:
     return False
 
 
+def _is_about_the_answer(failure: Failure) -> bool:
+    """Say whether the code returned, and what it returned was wrong or could not be used."""
+    is_raised_elsewhere = failure.kind == "raised" and not failure.last_line
+    return failure.kind == "value" or failure.is_wrong_form or is_raised_elsewhere
+
+
 def _may_have_harmed_worker(runs: list[CheckRun]) -> bool:
     ran = [run for run in runs if not (run.failure and run.failure.kind in UNWRITTEN)]
     return not all(run.passed for run in ran)
@@ -135,8 +142,8 @@ class PartRunner:
             self._replace_harmed_worker(runs[name])
             # Only now, so that these can have the process that the name has just given up.
             for run in runs[name]:
-                if run.failure and run.failure.kind == "value" and not run.check.gated:
-                    run.passes_alone = self._passes_alone(run)
+                if run.failure and _is_about_the_answer(run.failure) and not run.check.gated:
+                    self._look_again(run, run.failure)
         # A name that has failed goes last, lest its other checks spoil the worker again.
         for name in (
             sorted(names, key=lambda name: _may_have_harmed_worker(runs[name])) if hidden else []
@@ -255,10 +262,14 @@ class PartRunner:
             self.forms.setdefault(check.name, reply[1])
         return reply[0]
 
-    def _passes_alone(self, run: CheckRun) -> bool:
-        case = self.harness.key.cases(run.check)[run.failures.index(run.failure)]
+    def _look_again(self, run: CheckRun, failure: Failure) -> None:
+        """Run the first failing case in a fresh worker, where it can change no verdict."""
+        case = self.harness.key.cases(run.check)[run.failures.index(failure)]
         with PartRunner(
             self.harness, self.submission, self.part, self.usage, self.top_level
         ) as fresh:
-            found = verdict(run.check, case, partial(fresh.ask, run.check, case, "visible"))
-        return not isinstance(found, Failure)
+            if failure.kind == "value":
+                found = verdict(run.check, case, partial(fresh.ask, run.check, case, "visible"))
+                run.passes_alone = not isinstance(found, Failure)
+            if not run.passes_alone:
+                failure.returned = return_behind(failure, run.check, case, fresh.supervisor)

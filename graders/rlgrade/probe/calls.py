@@ -1,19 +1,24 @@
 """Importing and calling a submission's code, in whichever process this runs."""
 
+import contextlib
 import importlib
 import importlib.abc
 import importlib.machinery
 import os
+import pickle
 import sys
 import traceback
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
 
+from rlgrade.probe import returns
 from rlgrade.probe.forbid import forbidding
-from rlgrade.probe.observe import observe
-from rlgrade.spec.answers import plain
+from rlgrade.probe.missing import missing_name
+from rlgrade.probe.observe import observe, run_probe
+from rlgrade.probe.variables import line_of, variables_of
+from rlgrade.spec.answers import WrongForm, plain
 from rlgrade.spec.check import Answer, Args, Probe, part_of, short
-from rlgrade.spec.failure import Breach, Failure, FailureKind
+from rlgrade.spec.failure import Breach, Failure, Return
 from rlgrade.submission import places
 from rlgrade.submission.helpers import LENT
 
@@ -76,11 +81,32 @@ class Folder(importlib.abc.MetaPathFinder):
         target = self.load(name)
 
         def run() -> Any:
-            answer = self.observe(probe, target, blob, changes)
+            try:
+                answer = self.observe(probe, target, blob, changes)
+            except WrongForm as wrong:
+                if wrong.source or isinstance(target, type):
+                    raise
+                named = WrongForm(wrong.wanted, wrong.answer, short(name))
+                raise named.with_traceback(wrong.__traceback__) from None
             # A random function's results were made plain as they were drawn.
             return answer if probe.is_random else plain(answer), [
                 type(item).__name__ for item in answer.values()
             ][:2]
+
+        return self.guard(run)
+
+    def ask_how_it_returns(self, probe: Probe, name: str, blob: bytes) -> Any:
+        """Run a failed case again. Return its answer, if any, and the Return behind it."""
+        target = self.load(name)
+
+        def run() -> tuple[Answer | None, Return | None]:
+            try:
+                with returns.watching(self._own_path) as exits:
+                    answer = plain(run_probe(probe, target, pickle.loads(blob)))
+                found = returns.behind_answer(exits)
+            except Exception as error:
+                answer, found = None, returns.behind_error(exits, error)
+            return answer, found and returns.described(found, self.files)
 
         return self.guard(run)
 
@@ -91,6 +117,11 @@ class Folder(importlib.abc.MetaPathFinder):
         paths = {os.path.normpath(self.path + name) for name in own}
         with forbidding(probe.forbid, target, paths, self._place):
             return observe(probe, target, blob, changes)
+
+    def _own_path(self, full_path: str) -> str | None:
+        """Return a file's path in the submission, if it is there."""
+        path = full_path.removeprefix(self.path).replace(os.sep, "/")
+        return path if path in self.files else None
 
     def _place(self, full_path: str, number: int) -> str:
         name = full_path.removeprefix(self.path).replace(os.sep, "/")
@@ -113,9 +144,11 @@ class Folder(importlib.abc.MetaPathFinder):
 
     def explain(self, error: BaseException) -> Failure:
         """Describe an exception by the student's own frames."""
-        *_, (last, _) = traceback.walk_tb(error.__traceback__)
-        owner = f"{type(last.f_locals['self']).__name__}." if "self" in last.f_locals else ""
-        where = (owner + last.f_code.co_name).removesuffix(".__init__")
+        failure = Failure("raised")
+        if not isinstance(error, MemoryError | Breach | SyntaxError):
+            # Whatever state the code has left its objects in, the exception must be reported.
+            with contextlib.suppress(Exception):
+                self._read_frames(error, failure)
         traceback.clear_frames(error.__traceback__)  # Whatever filled the memory can go.
         frames = [
             (frame.f_code.co_filename, line, frame.f_code.co_name)
@@ -125,34 +158,39 @@ class Folder(importlib.abc.MetaPathFinder):
         if isinstance(error, SyntaxError):
             frames.append((error.filename or "", error.lineno or 0, "<module>"))
             text = f"{error.msg} ({self._place(error.filename or '', error.lineno or 0)})"
-        trace = own_frames(frames, self.path, self.files)
-        last_line = last_own_line(frames, self.path, self.files)
+        failure.trace = own_frames(frames, self.path, self.files)
+        failure.last_line = last_own_line(frames, self.path, self.files)
         if isinstance(error, Breach):
-            return Failure("breach", text, cause=error.cause, trace=trace, last_line=last_line)
+            failure.kind, failure.message, failure.cause = "breach", text, error.cause
+            failure.is_wrong_form = isinstance(error, WrongForm)
+            return failure
         text = text.replace(self.path, "")[:MAX_ERROR]
-        described = type(error).__name__ + (f": {text}" if text else "")
-        exception = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__
-        kind: FailureKind = "not started" if isinstance(error, NotImplementedError) else "raised"
-        return Failure(
-            kind,
-            label=where,
-            exception=exception,
-            error=described,
-            trace=trace,
-            last_line=last_line,
-            missing=(error.name or "") if isinstance(error, NameError | AttributeError) else "",
-            owner=type(error.obj).__name__
-            if isinstance(error, AttributeError) and error.name
-            else "",
+        failure.error = type(error).__name__ + (f": {text}" if text else "")
+        failure.exception = (
+            "MemoryError" if isinstance(error, MemoryError) else type(error).__name__
         )
+        return failure
+
+    def _read_frames(self, error: BaseException, failure: Failure) -> None:
+        """Fill in what only the live frames can tell."""
+        step, own = error.__traceback__, None
+        while step:
+            if path := self._own_path(step.tb_frame.f_code.co_filename):
+                own = step, self.files[path]
+            innermost, step = step.tb_frame, step.tb_next
+        if own:
+            line = line_of(*own)
+            failure.statement, failure.expression = line.statement, line.expression
+            failure.variables = variables_of(line, *own)
+        missing = missing_name(error, innermost, failure.statement)
+        failure.missing, failure.owner, failure.suggestion = missing
 
 
 def own_frames(frames: Iterable[Frame], folder: str, files: dict[str, bytes]) -> str:
     """Write the last few of a stack's frames that lie in the submission, each once."""
     own = []
     for name, number, function in dict.fromkeys(_within(frames, folder, files)):
-        line = b"".join(files[name].splitlines()[number - 1 : number])
-        code = line.decode("utf-8-sig", "replace").strip()[:200]
+        code = places.code_at(files, name, number)
         own.append(f"{places.place(files, name, number)}, in {function}\n    {code}")
     return "\n".join(own[-MAX_FRAMES:])
 

@@ -19,9 +19,11 @@ from rlgrade.probe.process import START_SECONDS
 from rlgrade.probe.reach import Reach
 from rlgrade.probe.setup import Setup
 from rlgrade.probe.signals import FROM_OUTSIDE
+from rlgrade.probe.variables import MAX_VARIABLES
 from rlgrade.probe.wire import decode
-from rlgrade.spec.failure import Failure
+from rlgrade.spec.failure import Failure, Variable
 from rlgrade.submission.source import Place
+from rlgrade.submission.stubs import stubs_of
 
 POLL_SECONDS = 0.1
 SCRIPT_SECONDS = 0.5  # For a top-level statement that no graded name needs.
@@ -31,6 +33,7 @@ DYING_POLLS = 300  # Of a hundredth of a second, from a worker's hanging up to i
 WINDOWS_CRASHES = 0xC0000000  # Exit codes from here up are those of a crash.
 MAX_REPLY = 8 * 2**20
 MAX_TEXT = 4000
+MAX_VALUE, MAX_AXES = 300, 64  # Of a variable.
 MAX_NEWS = 1000
 GARBLED = "The code wrote into the grader's channel."
 HANG_CAUSE = "an endless loop, or a wait: check that the loop's condition can become false."
@@ -41,9 +44,9 @@ CRASH_CAUSE = (
 )
 WORKER_TEXTS = (
     *("message", "label", "cause", "exception", "error", "trace"),
-    *("expression", "missing", "owner", "suggestion"),
+    *("statement", "expression", "missing", "owner", "suggestion"),
 )
-WORKER_KINDS = ("breach", "raised", "not started", "absent", "no import")
+WORKER_KINDS = ("breach", "raised", "absent", "no import")
 STACK_LINE = re.compile(r'\s*File "(.*)", line (\d{1,9}) in (.*)')
 
 
@@ -90,7 +93,7 @@ class Worker:
         self.failed: dict[Place, Failure] = {}  # Those that have raised an exception.
         self.notebook_lines: dict[str, list[int]] = {}
         self.pid = 0
-        assignment = launcher.assignment
+        self.assignment = assignment = launcher.assignment
         setup = Setup(
             files=files,
             given=assignment.given_files,
@@ -134,9 +137,18 @@ class Worker:
             return self._exchange((method, args), allowance or Allowance(self.limits.call_seconds))
         except Failure as failure:
             failure.printed = self.output()
+            if stub := self._stub_behind(failure):
+                failure.kind, failure.label = "not started", stub
             if failure.kind == "crash" or failure.ran_out_of_memory:  # It is past trusting.
                 self._end()
             raise
+
+    def _stub_behind(self, failure: Failure) -> str:
+        """Name the untouched stub that raised, if it was one."""
+        if failure.kind != "raised" or failure.exception != "NotImplementedError":
+            return ""
+        path, line = failure.last_line or ("", 0)
+        return stubs_of(self.assignment).stub_at(self.files.get(path, b""), line)
 
     def output(self) -> str:
         """Return the start of what the last request printed."""
@@ -325,4 +337,20 @@ def _rebuilt_failure(fields: Any) -> Failure:
     match fields.get("last_line"):
         case [str(path), int(number)]:
             failure.last_line = path, number
+    failure.is_wrong_form = fields.get("is_wrong_form") is True
+    if isinstance(variables := fields.get("variables"), list):
+        failure.variables = tuple(filter(None, map(_rebuilt_variable, variables[:MAX_VARIABLES])))
     return failure
+
+
+def _rebuilt_variable(fields: Any) -> Variable | None:
+    match fields:
+        case [str(source), str(kind), str(text), None | list() as sizes, str(dtype), str(origin)]:
+            shape = None if sizes is None else tuple(sizes[:MAX_AXES])
+            if not all(type(size) is int for size in shape or ()):
+                return None
+            source, kind, text, dtype, origin = (
+                each[:MAX_VALUE] for each in (source, kind, text, dtype, origin)
+            )
+            return Variable(source, kind, text, shape, dtype, origin)
+    return None

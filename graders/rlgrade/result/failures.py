@@ -59,9 +59,9 @@ def _results(grading: Grading, name: str, points: dict[str, float]) -> Iterator[
             result = replace(result, cause=printable(slip.cause), line=printable(slip.line))
             yield _with_case(grading, replace(result, answers=answers), run)
         elif failure.kind == "not started" and failure is run.failures[0] and not blamed:
-            where = "" if failure.label == short(name) else f": `{failure.label}`"
-            detail = f"Not started{printable(where)}."
-            yield replace(result, status="not started", detail=detail)
+            stub = "" if failure.label == short(name) else printable(failure.label)
+            detail = f"Not started: `{stub}`." if stub else "Not started."
+            yield replace(result, status="not started", detail=detail, stub=stub)
         else:
             cause, mistake = _diagnosis(grading, run, elsewhere)
             cause = printable(cause).replace("\n", " ")

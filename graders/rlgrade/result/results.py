@@ -36,6 +36,8 @@ class Result:
     call: str = ""  # At home, the call that the detail holds, indented there, if it has one.
     is_extra: bool = False  # Extra credit: its points count in the score, and not in the total.
     line: str = ""  # Where the mistake is, such as "sums.py, line 14" or "cell 7, line 3".
+    # What is not started, if that is not the whole name, such as "Stack.pop". It is not stored.
+    stub: str = field(default="", compare=False)
 
     @property
     def passed(self) -> bool:

@@ -79,7 +79,7 @@ class Setup:
         agent.incorporate_feedback(*step)
 
     def row(self, agent: Any, state: Any) -> list[float]:
-        return [number(agent.q_value(state, action)) for action in self.actions]
+        return [number(agent.q_value(state, action), "q_value") for action in self.actions]
 
     def table(self, agent: Any) -> np.ndarray:
         """Read q_value for each state (row) and action (column)."""

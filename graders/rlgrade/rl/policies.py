@@ -9,7 +9,7 @@ import numpy as np
 
 from rlgrade.probe.sampling import Events, Unrepeatable
 from rlgrade.rl.agents import Feedback, Plan, Script, Setup, play
-from rlgrade.spec.answers import NO_RETURN, WRONG_FORM, Label, Labelled, number, spell
+from rlgrade.spec.answers import NO_RETURN, Label, Labelled, number, spell
 from rlgrade.spec.failure import Breach
 
 EXPLORED = "the action from explore(state)"
@@ -23,7 +23,7 @@ TURNS_PER_MODEL_STEP = 40  # A model's steps are slow, so it takes few.
 def _index_of(action: str, known: list[str], method: str, state: Any) -> int:
     """Find an action among the known ones. Both are spelt."""
     if action not in known:
-        cause = NO_RETURN if action == spell(None) else WRONG_FORM
+        cause = NO_RETURN if action == spell(None) else f"`{method}` must return one of `actions`."
         raise Breach(f"{method}({state!r}) returned {action}, which is not an action.", cause)
     return known.index(action)
 
@@ -51,7 +51,7 @@ def _greedy_run(
         for state, spelt in zip(setup.states, chosen, strict=True):
             action = setup.actions[_index_of(spelt, known, "pi", state)]
             label = Label(f"q_value of pi({state!r}) after step {steps}", "q_value of pi", steps)
-            answer[label] = number(agent.q_value(state, action))
+            answer[label] = number(agent.q_value(state, action), "q_value")
         choices += chosen
     if not setup.layers:
         choices += [spell(agent.pi(setup.states[-1])) for _ in range(TIE_BREAKS)]

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from rlgrade.common.text import counted, with_article
 from rlgrade.spec.failure import Breach
 
 FLOAT = np.dtype(float)
@@ -125,27 +126,56 @@ def _refuse_huge(entries: int) -> None:
         raise Breach(f"The answer has {entries:,} entries, far more than the right one.")
 
 
-def wrong_form(wanted: str, answer: Any) -> Breach:
-    """Return the Breach for an answer that is not what it should be, such as "a list"."""
-    cause = NO_RETURN if answer is None else WRONG_FORM
-    return Breach(f"Expected {wanted}, but got {plain(answer)!r:.100}.", cause)
+class WrongForm(Breach):
+    """An answer is not the kind of thing that it should be."""
+
+    def __init__(self, wanted: str, answer: Any, source: str = "") -> None:
+        self.wanted, self.answer, self.source = wanted, answer, source
+        origin, subject = (f" from `{source}`", f"`{source}`") if source else ("", "the code")
+        cause = f"{subject} gives {_kind_of(answer)} where it should give {wanted}."
+        super().__init__(
+            f"Expected {wanted}{origin}, but got {_in_brief(answer)}.",
+            NO_RETURN if answer is None else cause,
+        )
 
 
-def number(answer: Any) -> float:
+def _kind_of(answer: Any) -> str:
+    if hasattr(answer, "shape") and not isinstance(answer, np.generic):
+        kind = "array" if isinstance(answer, np.ndarray) else type(answer).__name__.lower()
+        return f"{with_article(kind)} of shape {tuple(answer.shape)}"
+    if isinstance(answer, list | tuple | dict | set):
+        return f"{with_article(type(answer).__name__)} of {counted(len(answer), 'item')}"
+    return "None" if answer is None else with_article(type(answer).__name__)
+
+
+def _in_brief(answer: Any) -> str:
+    text = f"{plain(answer)!r:.100}"
+    return f"{_kind_of(answer)}: {text}" if getattr(answer, "shape", ()) else text
+
+
+def wrong_form(wanted: str, answer: Any, source: str = "") -> Breach:
+    """Return the Breach for an answer that is not what it should be, such as "a list".
+
+    `source` is the method that gave it. A graded function is named without being told.
+    """
+    return WrongForm(wanted, answer, source)
+
+
+def number(answer: Any, source: str = "") -> float:
     """Read an answer that must be a single number."""
     if isinstance(answer, float):  # Also NumPy's.
         return float(answer)
     value = plain(answer)
     if type(value) not in (int, float):
-        raise wrong_form("a number", answer)
+        raise wrong_form("a number", answer, source)
     return value
 
 
-def numbers(answer: Any) -> np.ndarray:
+def numbers(answer: Any, source: str = "") -> np.ndarray:
     """Read a number, a list, an array or a tensor as a float64 array."""
     found = answer if type(answer) is np.ndarray else np.asarray(plain(answer))
     if found.dtype.kind not in "fiub":
-        raise wrong_form("numbers", answer)
+        raise wrong_form("numbers", answer, source)
     return found.astype(float)
 
 

@@ -25,9 +25,23 @@ class Variable(NamedTuple):
 
     source: str  # Such as "total", "self.items" or "rows[i]".
     type: str  # Its class's name, such as "int", "NoneType", "ndarray", "method" or "module".
-    text: str  # Its value in brief. It is empty for code: a function, a class or a module.
+    text: str  # Its value in brief. It is empty for a module, and for whatever can be called.
     shape: tuple[int, ...] | None = None  # An array's or a tensor's, or a container's length.
     dtype: str = ""  # An array's or a tensor's, such as "float32".
+    origin: str = ""  # For None: the call whose result it was given, such as "items.sort()".
+
+
+Ending = Literal["only return", "one of several", "ran off the end", "no return", "empty"]
+
+
+class Return(NamedTuple):
+    """How the call ended whose result is wrong."""
+
+    function: str  # Such as "total" or "Stack.pop".
+    ending: Ending
+    place: str  # Of the `return`, or of the `def` if none ran.
+    code: str  # That line.
+    value: str  # In brief.
 
 
 @dataclass(eq=False)
@@ -36,7 +50,7 @@ class Failure(Exception):
 
     kind: FailureKind
     message: str = ""
-    label: str = ""  # The first part of the answer that is wrong.
+    label: str = ""  # The first part of the answer that is wrong, or the stub that was reached.
     expected: Any = None
     got: Any = None
     cause: str = ""  # Completes "Likely cause: …", where whoever raises this knows it.
@@ -44,11 +58,14 @@ class Failure(Exception):
     error: str = ""  # That exception's type and text.
     trace: str = ""  # The student's own frames.
     last_line: tuple[str, int] | None = None  # The file and the line of the innermost of them.
-    expression: str = ""  # What raised on that line. Python 3.10 tells only the statement.
+    statement: str = ""  # The one on that line, with `pass` for any block under it.
+    expression: str = ""  # The operation in it that raised. Python 3.10 does not tell.
     variables: tuple[Variable, ...] = ()  # Those of that line.
     missing: str = ""  # The name that a NameError, an AttributeError or an ImportError lacks.
     owner: str = ""  # The class of the object that lacks an attribute, such as "list" or "module".
     suggestion: str = ""  # A name like the missing one, which does exist.
+    is_wrong_form: bool = False  # Whether the breach is an answer of the wrong type or shape.
+    returned: Return | None = None
     printed: str = ""
     figure: float | None = None  # For the leaderboard.
 

@@ -8,6 +8,7 @@ import re
 
 HEADER = b"# Cut from a notebook by rlgrade.\n"
 MARK = re.compile(rb"# From (?P<label>.{1,200}), line (?P<number>\d{1,9}), by rlgrade:")
+MAX_CODE = 200
 
 
 def marked(label: str, number: int, code: bytes) -> bytes:
@@ -37,6 +38,12 @@ def place(files: dict[str, bytes], path: str, number: int) -> str:
 
 def worded(label: str, number: int) -> str:
     return f"{label}, line {number}"
+
+
+def code_at(files: dict[str, bytes], path: str, number: int) -> str:
+    """Return the start of a line, without its indent."""
+    line = b"".join(files[path].splitlines()[number - 1 : number])
+    return line.decode("utf-8-sig", "replace").strip()[:MAX_CODE]
 
 
 def is_from_cells(files: dict[str, bytes], part: str) -> bool:

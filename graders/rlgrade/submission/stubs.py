@@ -7,6 +7,7 @@ from collections.abc import Hashable
 from rlgrade.spec.assignment import Assignment
 from rlgrade.spec.check import part_of, short
 from rlgrade.submission.effects import bound_at_top, defined, remembered
+from rlgrade.submission.locating import Function, body_of, function_at, name_at, statements_at
 from rlgrade.submission.source import DEFINITIONS, is_star_import, parse
 
 
@@ -33,6 +34,24 @@ class Stubs:
             for statement in statements
             if isinstance(statement, DEFINITIONS) and _raises_not_implemented(statement)
         }
+        self.unwritten_functions = {
+            _skeleton(node)
+            for statements in stubs.values()
+            for statement in statements
+            for node in ast.walk(statement)
+            if isinstance(node, Function) and _raises_not_implemented(node)
+        }
+
+    def stub_at(self, source: bytes, line: int) -> str:
+        """Name the stub that raises on this line. A class is named whole if all of it is one."""
+        around, function = statements_at(source, line), function_at(source, line)
+        if not (function and isinstance(around[-1], ast.Raise)):
+            return ""
+        if self.is_untouched(around[0]):
+            return name_at(source, around[0].lineno)
+        if body_of(function) == around[-1:] or _skeleton(function) in self.unwritten_functions:
+            return name_at(source, line)
+        return ""
 
     def is_untouched(self, statement: ast.stmt) -> bool:
         return isinstance(statement, DEFINITIONS) and _kept_skeleton(statement) in self.unwritten
@@ -60,8 +79,7 @@ def _skeleton(statement: ast.stmt) -> Hashable:
     """Describe a definition without its signature and docstring, which a new handout may change."""
     if not isinstance(statement, DEFINITIONS):
         return ast.dump(statement)
-    body = statement.body[1:] if ast.get_docstring(statement) is not None else statement.body
-    return statement.name, tuple(map(_skeleton, body))
+    return statement.name, tuple(map(_skeleton, body_of(statement)))
 
 
 _kept_skeleton = remembered(_skeleton)  # Only at the top: each inner statement would take a place.

@@ -69,7 +69,8 @@ def _advice(summary: Summary, every_name: list[str]) -> Iterator[str]:
         verb = "write" if first.status == "not started" else "fix"
         name = next((each for each in first.blamed if each in every_name), first.name)
         call = check_call(name, every_name)
-        yield f"{next_label(first)} {verb} `{short(name)}`, run its cell, and then `{call}`."
+        what = first.stub or short(name)
+        yield f"{next_label(first)} {verb} `{what}`, run its cell, and then `{call}`."
 
 
 def _row(row: Row) -> str:

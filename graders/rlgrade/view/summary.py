@@ -111,4 +111,6 @@ def _remark(lead: Result, group: list[Result]) -> str:
         is_one_line = "\n" not in lead.detail
         remark = lead.cause or (lead.detail if is_one_line else "")
         return textwrap.shorten(remark, REMARK_WIDTH, placeholder="…")
+    if lead.stub:
+        return f"{lead.stub} is not started"
     return "fails a hidden case only" if lead.status == "failed hidden" else lead.status

@@ -69,7 +69,9 @@ def _advice(summary: Summary, command: str, shown: int) -> Iterator[str]:
     if len(failures) > shown:
         yield f"{len(failures) - shown} more failing. See one in full with --only NAME."
     if first:
-        write = f"write {first.name}, then run: " if first.status == "not started" else ""
+        write = (
+            f"write {first.stub or first.name}, then run: " if first.status == "not started" else ""
+        )
         yield f"{next_label(first)} {write}{command} --only {first.name}"
 
 

@@ -1,0 +1,29 @@
+"""Causes that are read from an exception's text, and from the variables of the line that raised.
+
+Each sentence has to be true of every exception that its pattern matches. One that would be a guess
+is left out: the traceback and the variables are shown in any case.
+"""
+
+import re
+
+from rlgrade.result.diagnosis.exceptions import arrays, calls, lookups, names, operands, outright
+from rlgrade.result.diagnosis.exceptions.crash import Crash
+from rlgrade.spec.failure import Failure
+
+# The first that has something to say gives the cause.
+RULES = [
+    *outright.RULES,
+    *names.RULES,
+    *calls.RULES,
+    *lookups.RULES,
+    *operands.RULES,
+    *arrays.RULES,
+]
+
+
+def cause_of_exception(failure: Failure) -> str:
+    for pattern, rule in RULES:
+        if found := re.search(pattern, failure.error):
+            if cause := rule if isinstance(rule, str) else rule(Crash(failure), found):
+                return cause
+    return ""
