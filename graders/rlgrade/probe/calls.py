@@ -182,7 +182,7 @@ class Folder(importlib.abc.MetaPathFinder):
             line = line_of(*own)
             failure.statement, failure.expression = line.statement, line.expression
             failure.variables = variables_of(line, *own)
-        missing = missing_name(error, innermost, failure.statement)
+        missing = missing_name(error, innermost, failure.statement, self._own_path)
         failure.missing, failure.owner, failure.suggestion = missing
 
 

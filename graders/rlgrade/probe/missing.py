@@ -7,7 +7,7 @@ runs the object's `__dir__` and properties. This looks in the same places, and r
 import inspect
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from types import FrameType
 from typing import Any, NamedTuple
 
@@ -21,7 +21,9 @@ class Missing(NamedTuple):
     suggestion: str = ""
 
 
-def missing_name(error: BaseException, frame: FrameType, statement: str) -> Missing:
+def missing_name(
+    error: BaseException, frame: FrameType, statement: str, own_path: Callable[[str], str | None]
+) -> Missing:
     """Read an exception that was raised in this frame, by this statement."""
     if isinstance(error, UnboundLocalError):  # It has no `name`.
         return Missing(_quoted_in(error)[0])
@@ -35,7 +37,8 @@ def missing_name(error: BaseException, frame: FrameType, statement: str) -> Miss
         return Missing(name, "module", _nearest(name, _attributes(module)))
     if type(error) is NotImplementedError and not error.args and "self" in frame.f_locals:
         kind, method = type(frame.f_locals["self"]), frame.f_code.co_name
-        if method not in vars(kind):  # So a base class's stand-in has run.
+        is_own = own_path(getattr(sys.modules.get(kind.__module__), "__file__", ""))
+        if is_own and method not in vars(kind):  # So a base class's stand-in has run.
             return Missing(method, kind.__name__, _nearest(method, vars(kind)))
     return Missing()
 

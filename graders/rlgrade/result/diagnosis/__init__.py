@@ -48,7 +48,7 @@ def _wrong_answer(run: CheckRun, key: Key, fails_alone: bool) -> str:
     assert run.failure
     outcomes = list(zip(key.cases(run.check), run.failures, strict=False))
     # An author's advice is about the numbers, and so says nothing of an answer that has none.
-    if finding := run.failure.cause or left_as_it_was(outcomes) or wrong_form(outcomes):
+    if finding := explain_error(run.failure) or left_as_it_was(outcomes) or wrong_form(outcomes):
         return finding
     findings = [
         run.check.hint if fails_alone else "",
