@@ -5,7 +5,10 @@ import pytest
 import tiny
 from authoring import assignment, grade
 from in_process import InProcess
-from support import edit, output_of
+from notebooks import notebook
+from rlgrade.result.home import home_harness
+from rlgrade.spec.settings import Settings
+from support import edit, output_of, prepend
 
 
 @pytest.fixture(scope="module")
@@ -32,6 +35,26 @@ def test_the_return_that_ran_is_named(grader, tmp_path):
     assert "`total` returned here:\n  | sums.py, line 4\n  |     return total(values[1:])" in text
 
 
+def test_a_notebooks_return_is_named_by_its_cell_in_a_reused_process(tmp_path, monkeypatch):
+    monkeypatch.setenv("RLGRADE_FORK", "0")
+    code = "def total(values):\n    if not values:\n        return 0\n    return 77"
+    (tmp_path / "work.ipynb").write_text(notebook("import math", code))
+    done = tiny.rlgrade("check", tmp_path / "work.ipynb", "--only", "sums.total")
+    assert "cell 2, line 4\n" in done.stdout.partition("`total` returned here:")[2]
+
+
+def test_nothing_is_shown_of_a_crash_on_a_hidden_case(grader, tmp_path):
+    checks = grader.assignment.checks_of("sums.total")
+    key = home_harness(grader.launcher, Settings({})).key
+    visible = [case.args["values"] for check in checks for case in key.cases(check)]
+    folder = tiny.right_copy(tmp_path)
+    prepend(
+        folder, "sums.total", f"if values not in {visible}:\n    marker = 4321\n    marker(values)"
+    )
+    text = output_of(grader.grade(folder, "sums.total"), "sums.total")
+    assert "fails a hidden one" in text and "4321" not in text
+
+
 def test_an_only_return_is_not_named(grader, tmp_path):
     assert "returned here" not in output(grader, tmp_path, "def total(values):\n    return 77")
 
@@ -43,7 +66,8 @@ def test_running_off_the_end_is_told(grader, tmp_path):
 
 def test_a_return_that_gives_none_is_not_taken_for_the_end(grader, tmp_path):
     code = "def total(values):\n    if values:\n        return 1\n    return [].sort()"
-    assert "returned here:\n  | sums.py, line 4" in output(grader, tmp_path, code)
+    text = output(grader, tmp_path, code)
+    assert "returned here:\n  | sums.py, line 4" in text and "missing" not in text
 
 
 @pytest.mark.parametrize("body", ["pass", "..."])

@@ -62,6 +62,8 @@ CAUSES = {
     "class C:\n def m(self): return n\nc = C(); c.n = 1; c.m()": "but `self.n` is",
     "class C:\n def m(a): pass\nC().m(1)": "`C.m` gets 1 argument more than its `def` takes",
     "n = 0; m = 2; 1 / m + 1 / n": "divides by `n`",
+    "[].append(1, 2)": "`append` takes exactly one argument, but is given 2",
+    "from collections import namedtuple; p = namedtuple('P', 'x')(1); p['x']": "read with a dot",
     "xs = []; max(xs)": "`xs` is empty here",
     "a = np.zeros((2, 3)); b = np.zeros(2); a @ b": "`a` has shape (2, 3) and `b` has shape (2,)",
     "a = np.zeros(3, int); a += 0.5": "`a` holds ints",

@@ -15,6 +15,10 @@ def _build(mdp_class: Any, arguments: Args) -> Any:
     """Build the MDP, and then another, which must not disturb it."""
     mdp = mdp_class(*arguments.values())
     mdp_class(9, 0)
+    for name in ("states", "actions"):
+        listed = getattr(mdp, name)
+        if not isinstance(listed, Iterable):
+            raise wrong_form("a list", listed, f"self.{name}")
     return mdp
 
 
@@ -50,7 +54,7 @@ def outcomes(mdp_class: Any, **arguments: Any) -> Labelled:
 
 def _merged(listed: Any) -> list[tuple[float, float, float]]:
     """Sort outcomes as rows of next state, reward and chance."""
-    if not isinstance(listed, Iterable):
+    if isinstance(listed, Outcome) or not isinstance(listed, Iterable):
         raise wrong_form("a list of Outcomes", listed, "outcomes")
     chances: dict[tuple[float, float], float] = defaultdict(float)
     for outcome in listed:

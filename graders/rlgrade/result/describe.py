@@ -38,6 +38,8 @@ def describe(
         lines.insert(0, show("Expected: ", case.answer[""], quotes_text=True))
     if failure.error or failure.trace:
         title = "Got an exception:" if failure.error else "It was here:"
+        if failure.kind == "raised" and not failure.last_line:
+            title = "The check got an exception in calling the code, or in using what it gave:"
         lines += [title, _traceback(failure)]
     if values := _values_on_the_line(failure):
         lines += ["On that line:", quoted(values)]
@@ -69,7 +71,7 @@ def _how_it_returned(returned: Return, failure: Failure) -> list[str]:
     where = quoted(f"{returned.place}\n    {returned.code}")
     if failure.kind == "raised":
         value = printable(returned.value)
-        return [f"The exception came in using what {name} had returned, which is {value}:", where]
+        return [f"It was using what {name} had returned, which is {value}:", where]
     if returned.ending == "one of several" or (
         failure.is_wrong_form and returned.ending == "only return"
     ):

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import inspect
 import math
 from collections import deque
 from collections.abc import Mapping
@@ -145,6 +146,8 @@ def _kind_of(answer: Any) -> str:
         return f"{with_article(kind)} of shape {tuple(answer.shape)}"
     if isinstance(answer, list | tuple | dict | set):
         return f"{with_article(type(answer).__name__)} of {counted(len(answer), 'item')}"
+    if inspect.isroutine(answer):
+        return "a function that has not been called"
     return "None" if answer is None else with_article(type(answer).__name__)
 
 

@@ -27,6 +27,8 @@ def _from_ending(failure: Failure) -> str:
         return f"{name} has no `return`, so it returns None."
     if ending == "ran off the end" and is_none_wrong:
         return f"on this case {name} ends without reaching a `return`, so it returns None."
+    if failure.returned.value == "None" and is_none_wrong:
+        return f"the `return` of {name} that ran gives None."
     if failure.kind == "raised":
         return f"what {name} returns has the wrong type or shape, so it cannot be used."
     return ""

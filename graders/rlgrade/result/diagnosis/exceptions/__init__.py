@@ -11,18 +11,13 @@ from rlgrade.result.diagnosis.exceptions.crash import Crash
 from rlgrade.spec.failure import Failure
 
 # The first that has something to say gives the cause.
-RULES = [
-    *outright.RULES,
-    *names.RULES,
-    *calls.RULES,
-    *lookups.RULES,
-    *operands.RULES,
-    *arrays.RULES,
-]
+ANYWHERE = [*outright.RULES, *names.RULES, *calls.SIGNATURES]
+# If the check's own code raised, these would speak of a line that the student never wrote.
+ON_OWN_LINE = [*calls.RULES, *lookups.RULES, *operands.RULES, *arrays.RULES]
 
 
 def cause_of_exception(failure: Failure) -> str:
-    for pattern, rule in RULES:
+    for pattern, rule in ANYWHERE + ON_OWN_LINE if failure.last_line else ANYWHERE:
         if found := re.search(pattern, failure.error):
             if cause := rule if isinstance(rule, str) else rule(Crash(failure), found):
                 return cause

@@ -52,6 +52,15 @@ def _given_twice(crash: Crash, found: Found) -> str:
     return _signature(crash, found, f"is given `{found[2]}` twice, by position and by name")
 
 
+def _wrong_number(crash: Crash, found: Found) -> str:
+    return f"`{bare(found[1])}` takes {found[2]}, but is given {found[3]}."
+
+
+def _wrong_way(crash: Crash, found: Found) -> str:
+    way = "position" if found[2] == "keyword" else "name"
+    return f"`{bare(found[1])}` takes its arguments only by {way}."
+
+
 def _unpacking(crash: Crash) -> tuple[ast.Tuple, str] | None:
     """Find the line's one list of names to unpack into, and say where its values come from."""
     sources = {}
@@ -98,8 +107,7 @@ def _not_a_number(crash: Crash, found: Found) -> str:
     return f"`{found[1]}` is given the text {found[2]}, which it cannot read as a number."
 
 
-RULES: list[Rule] = [
-    (r"^TypeError: '([\w.]+)' object is not callable", _not_callable),
+SIGNATURES: list[Rule] = [
     (r"^TypeError: (\S+)\(\) missing (\d{1,3}) required positional argument", _too_few),
     (
         r"^TypeError: (\S+)\(\) takes (?:from \d+ to )?(\d{1,3}) positional \w+ but (\d{1,3})",
@@ -115,6 +123,12 @@ RULES: list[Rule] = [
         r"^TypeError: __init__\(\) should return None",
         "`__init__` returns a value, which it may not.",
     ),
+]
+RULES: list[Rule] = [
+    (r"^TypeError: '([\w.]+)' object is not callable", _not_callable),
+    (r"^TypeError: (\S+)\(\) takes (.{1,30} arguments?) \((\d+) given\)", _wrong_number),
+    (r"^TypeError: (\S+) expected (.{1,30} arguments?), got (\d+)", _wrong_number),
+    (r"^TypeError: (\S+)\(\) takes no (keyword|positional) arguments", _wrong_way),
     (r"^ValueError: .* to unpack \(expected (\d{1,3})(?:, got (\d{1,9}))?\)", _wrong_count),
     (r"^TypeError: cannot unpack non-iterable ([\w.]+) object", _not_a_sequence),
     (r"^ValueError: (max|min)\(\) (?:arg is an empty|iterable argument is empty)", _empty),

@@ -22,9 +22,16 @@ DICTS = ("dict", "defaultdict", "OrderedDict", "Counter")
 def _failed(crash: Crash, kinds: tuple[str, ...]) -> ast.Subscript | None:
     """Find the lookup that raised. The others in a container of these kinds have values."""
     nodes = [node for node in crash.suspects(ast.Subscript) if not crash.variable(node)]
-    sure = [node for node in nodes if crash.type_of(node.value) in kinds]
+    sure = [node for node in nodes if _family(crash, node.value) is kinds]
     unsure = [node for node in nodes if not crash.type_of(node.value)]
     return only(sure or unsure)
+
+
+def _family(crash: Crash, node: ast.expr) -> tuple[str, ...]:
+    for family in (SEQUENCES, ARRAYS, DICTS):
+        if crash.type_of(node) in family:
+            return family
+    return SEQUENCES if crash.shape_of(node) else ()  # Such as a named tuple.
 
 
 def _indices(node: ast.Subscript) -> list[ast.expr]:
@@ -82,6 +89,8 @@ def _bad_index(crash: Crash, found: Found) -> str:
     kind = kind or crash.type_of(node.slice)
     if isinstance(node.slice, ast.Tuple):
         return f"{quote(node.value)} is {a(container)}, which takes one index at a time: `[i][j]`."
+    if container == "tuple" and kind == "str" and crash.type_of(node.value) not in ("", "tuple"):
+        return f"{quote(node.value)} is a named tuple, whose fields are read with a dot."
     if not kind:
         return f"the index in {quote(node)} is not an int."
     cause = f"{crash.is_a(node.slice, kind)}, but an index of {quote(node.value)} must be an int."
