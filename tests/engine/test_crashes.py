@@ -38,7 +38,7 @@ def test_the_return_that_ran_is_named(grader, tmp_path):
 def test_a_notebooks_return_is_named_by_its_cell_in_a_reused_process(tmp_path, monkeypatch):
     monkeypatch.setenv("RLGRADE_FORK", "0")
     code = "def total(values):\n    if not values:\n        return 0\n    return 77"
-    (tmp_path / "work.ipynb").write_text(notebook("import math", code))
+    (tmp_path / "work.ipynb").write_bytes(notebook("import math", code))
     done = tiny.rlgrade("check", tmp_path / "work.ipynb", "--only", "sums.total")
     assert "cell 2, line 4\n" in done.stdout.partition("`total` returned here:")[2]
 

@@ -5,6 +5,7 @@ import builtins
 
 from rlgrade.common.text import counted
 from rlgrade.result.diagnosis.exceptions.crash import Crash, Found, Rule, a, bare, only, quote
+from rlgrade.result.diagnosis.exceptions.lookups import DICTS
 
 CONTAINERS = ("list", "tuple", "dict", "defaultdict", "ndarray", "Tensor")
 NOT_AS_HANDED_OUT = (
@@ -61,6 +62,13 @@ def _wrong_way(crash: Crash, found: Found) -> str:
     return f"`{bare(found[1])}` takes its arguments only by {way}."
 
 
+def _on_the_type(crash: Crash, found: Found) -> str:
+    method, kind = found[1], found[2]
+    if not any(ast.unparse(each.func) == f"{kind}.{method}" for each in crash.suspects(ast.Call)):
+        return ""
+    return f"`{method}` is called on the type `{kind}` itself, and not on {a(kind)}."
+
+
 def _unpacking(crash: Crash) -> tuple[ast.Tuple, str] | None:
     """Find the line's one list of names to unpack into, and say where its values come from."""
     sources = {}
@@ -68,7 +76,8 @@ def _unpacking(crash: Crash) -> tuple[ast.Tuple, str] | None:
         if isinstance(node, ast.Assign):
             sources[node.targets[0]] = quote(node.value)
         elif isinstance(node, ast.For | ast.comprehension):
-            sources[node.target] = f"an item of {quote(node.iter)}"
+            member = "a key" if crash.type_of(node.iter) in DICTS else "an item"
+            sources[node.target] = f"{member} of {quote(node.iter)}"
     targets = [node for node in ast.walk(crash.statement) if _is_a_list_of_names(node)]
     if len(targets) == 1 and isinstance(targets[0], ast.Tuple) and targets[0] in sources:
         return targets[0], sources[targets[0]]
@@ -129,6 +138,7 @@ RULES: list[Rule] = [
     (r"^TypeError: (\S+)\(\) takes (.{1,30} arguments?) \((\d+) given\)", _wrong_number),
     (r"^TypeError: (\S+) expected (.{1,30} arguments?), got (\d+)", _wrong_number),
     (r"^TypeError: (\S+)\(\) takes no (keyword|positional) arguments", _wrong_way),
+    (r"^TypeError: descriptor '(\w+)' for '(\w+)' objects", _on_the_type),
     (r"^ValueError: .* to unpack \(expected (\d{1,3})(?:, got (\d{1,9}))?\)", _wrong_count),
     (r"^TypeError: cannot unpack non-iterable ([\w.]+) object", _not_a_sequence),
     (r"^ValueError: (max|min)\(\) (?:arg is an empty|iterable argument is empty)", _empty),

@@ -88,7 +88,7 @@ def _bad_index(crash: Crash, found: Found) -> str:
         return f"an index of {a(container)} on this line is {a(kind) if kind else 'not an int'}."
     kind = kind or crash.type_of(node.slice)
     if isinstance(node.slice, ast.Tuple):
-        return f"{quote(node.value)} is {a(container)}, which takes one index at a time: `[i][j]`."
+        return f"{quote(node.value)} is {a(container)}, whose index cannot have a comma in it."
     if container == "tuple" and kind == "str" and crash.type_of(node.value) not in ("", "tuple"):
         return f"{quote(node.value)} is a named tuple, whose fields are read with a dot."
     if not kind:
