@@ -33,7 +33,7 @@ WRONG = """
         return n % 2 == 1
 
     def drop_last(items):
-        items = items[:-1]
+        shorter = items[:-1]
 
     def pick(items, rng):
         return items[rng.integers(len(items) - 1)]

@@ -16,6 +16,7 @@ FOR_CHECKING = [
     "gradescope-utils>=0.5",
     "numpy>=1.26.4",
     "psutil>=5.9.5",  # Colab has this one, and a kernel there has already loaded it.
+    "pyflakes>=3",  # For the causes of failures.
     "pytest>=8",
     "pytest-timeout>=2.3",
     "tabulate>=0.9",  # For the tables of experiments.

@@ -43,6 +43,7 @@ class Flow:
         self.fixed = self.functions | self.imported | set(dir(builtins))  # All but the variables.
         self.reached: dict[str, set[str]] = {}
         self.writes = {statement: self._writes(statement.node) for statement in statements}
+        self._keep_stray_methods()
         self._forget_experiments()
         self.writers: dict[str, list[Statement]] = defaultdict(list)
         for statement, names in self.writes.items():
@@ -64,6 +65,16 @@ class Flow:
             elif getattr(function, "attr", "").startswith("set"):  # Such as np.seterr(…).
                 names |= {root_of(function)} & self.imported
         return names
+
+    def _keep_stray_methods(self) -> None:
+        """Keep a method that has lost its indent with its class, so that a cause can name it."""
+        mentioned = {name for statement in self.statements for name in self.reads(statement)}
+        for above, statement in zip(self.statements, self.statements[1:], strict=False):
+            match above.node, statement.node:
+                case ast.ClassDef(owner), ast.FunctionDef(name, ast.arguments(args=[first, *_])):
+                    is_stray = first.arg == "self" and name not in mentioned | self.graded
+                    if is_stray and above.label == statement.label:
+                        self.writes[statement] = {owner}
 
     def _forget_experiments(self) -> None:
         """Leave out what an experiment does to a variable that the code under trial uses.

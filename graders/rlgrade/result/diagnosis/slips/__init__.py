@@ -4,19 +4,92 @@ Each rule takes a Scene and yields what it finds. Right code has many of the sam
 rule speaks only where the failure is the one that its slip would bring about.
 """
 
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from rlgrade.result.diagnosis.slips import definitions
-from rlgrade.result.diagnosis.slips.scene import Scene
+from rlgrade.result.diagnosis.known import known_mistake
+from rlgrade.result.diagnosis.slips import (
+    answers,
+    calls,
+    definitions,
+    leaving,
+    linted,
+    looping,
+    objects,
+    operators,
+    returns,
+    sharing,
+    statements,
+)
+from rlgrade.result.diagnosis.slips.scene import Found, Scene
 from rlgrade.result.grading import Grading
 from rlgrade.spec.failure import Failure
 
 # Failures of any other kind say nothing about the name's own code.
 KINDS = ("value", "chance", "breach", "raised", "not started", "absent", "hang")
-# The surest come first.
-RULES = [
-    definitions.lost_name,
+# The first rule that finds something gives the slip. These are surer than a catalogued mistake
+# that has the same answers, since a method that is never called can look like many a mistake.
+DIRECT = [
+    definitions.indented_name,
+    definitions.misspelt_name,
     definitions.lost_method,
+    objects.no_self_parameter,
+    objects.self_in_a_call,
+    objects.no_super_init,
+    objects.misspelt_attribute,
+    objects.attribute_not_kept,
+    objects.attribute_without_self,
+    objects.hidden_method,
+    calls.hidden_function,
+    calls.not_called,
+    returns.result_of_a_change,
+    leaving.return_in_loop,
+    returns.no_return,
+    returns.printed_in_a_branch,
+    operators.caret_for_power,
+    operators.sign_after_equals,
+    operators.or_of_a_constant,
+    operators.other_kind_of_empty,
+    statements.dropped_result,
+    objects.attribute_never_set,
+    objects.local_for_attribute,
+    answers.no_f_before_a_string,
+    answers.variable_in_quotes,
+    linted.misspelt_variable,
+    linted.global_made_local,
+    looping.started_again,
+    looping.left_out_of_loop,
+    looping.no_rounds,
+    looping.empty_range,
+    looping.changed_while_looping,
+    looping.never_ends,
+    looping.item_for_index,
+    sharing.repeated_row,
+    sharing.two_names_for_one,
+    statements.new_value_for_an_item,
+]
+# For these, an author's own hint is the better one.
+INDIRECT = [
+    answers.wrong_start,
+    answers.order_lost_in_a_set,
+    answers.wrong_way_to_add,
+    answers.one_draw_repeated,
+    returns.get_without_default,
+    operators.wrong_division,
+    looping.overwritten,
+    looping.letters_for_words,
+    looping.one_variable_for_two_loops,
+    sharing.one_row_appended,
+    sharing.changed_default,
+    sharing.shared_by_objects,
+    sharing.kept_between_calls,
+    statements.new_value_for_an_argument,
+    statements.overwritten_argument,
+    statements.half_a_swap,
+    leaving.after_return,
+    linted.misleading_syntax,
+    operators.is_for_equals,
+    linted.replaced_definition,
 ]
 
 
@@ -31,7 +104,18 @@ def slip_behind(grading: Grading, name: str, failure: Failure) -> Slip | None:
         return None
     scene = Scene(grading, name, failure)
     try:
-        found = next((each for rule in RULES for each in rule(scene)), None)
-        return Slip(found.cause, scene.place(found.node) if found.node else "") if found else None
+        if slip := _first(DIRECT, scene):
+            return slip
+        slip = _first(INDIRECT, scene)
     except RecursionError:  # Nested too deeply to be anybody's solution.
         return None
+    return (
+        None if slip and known_mistake(grading.runs[name], scene.run, grading.harness.key) else slip
+    )
+
+
+def _first(rules: Sequence[Callable[[Scene], Iterator[Found]]], scene: Scene) -> Slip | None:
+    for rule in rules:
+        for node, cause in rule(scene):
+            return Slip(cause, scene.place(node) if node else "")
+    return None

@@ -1,26 +1,31 @@
 """What a slip is recognised by: one failure, and the code that its name can run."""
 
 import ast
+import math
 import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from rlgrade.judge.runs import CheckRun
+from rlgrade.result.diagnosis.slips.flow import Loop, looped_over, loops
 from rlgrade.result.diagnosis.slips.syntax import (
     Kind,
     every,
     last_name,
     methods_of,
+    parameters,
+    variables_assigned,
     variables_read,
 )
 from rlgrade.result.grading import Grading
 from rlgrade.spec.answers import NO_RETURN
-from rlgrade.spec.check import part_of, short
+from rlgrade.spec.check import Args, Case, part_of, short
 from rlgrade.spec.failure import Failure
 from rlgrade.submission.effects import mentions
 from rlgrade.submission.imports import module_at
 from rlgrade.submission.places import place
-from rlgrade.submission.source import parse
+from rlgrade.submission.source import imported_name, parse
 from rlgrade.submission.uses import Node
 
 Definition = ast.FunctionDef | ast.ClassDef
@@ -63,16 +68,48 @@ class Scene:
         )
 
     @property
+    def expected(self) -> object:
+        failure = self.failure
+        return failure.expected.get(failure.label, ...) if failure.kind == "value" else ...
+
+    @property
     def got_none(self) -> bool:
         return self.got is None or (
             self.failure.kind == "breach" and self.failure.cause == NO_RETURN
         )
 
+    @property
+    def met_none(self) -> bool:
+        """Say whether None was the answer, was part of it, or made the code raise."""
+        is_in_answer = _holds_none(self.got) and not _holds_none(self.expected)
+        return self.got_none or is_in_answer or bool(self.raised("NoneType|^KeyError: None"))
+
+    @property
+    def run(self) -> CheckRun:
+        return next(run for run in self.grading.runs[self.name] if self.failure in run.failures)
+
+    @property
+    def case(self) -> Case:
+        run = self.run
+        return self.grading.harness.key.cases(run.check)[run.failures.index(self.failure)]
+
     @cached_property
+    def arguments(self) -> Args:
+        """What the graded function was called with, if a check simply called it."""
+        if self.run.check.probe.function or not isinstance(self.definition, ast.FunctionDef):
+            return {}
+        return dict(zip(parameters(self.definition), self.case.args.values(), strict=False))
+
+    @property
     def missing_attribute(self) -> str:
         """The attribute that one of the name's own objects turned out not to have."""
-        found = self.raised(r"^AttributeError: '(\w+)' object has no attribute '(\w+)'")
-        return found[2] if found and found[1] in [cls.name for cls in self.classes] else ""
+        is_own = self.failure.owner in [cls.name for cls in self.classes]
+        return self.failure.missing if is_own else ""
+
+    @property
+    def missing_variable(self) -> str:
+        found = self.raised(r"^(?:NameError|UnboundLocalError): .*?'(\w+)'")
+        return found[1] if found else ""
 
     @cached_property
     def stopped_at(self) -> list[ast.AST]:
@@ -89,9 +126,26 @@ class Scene:
             return [*around[-1:]]
         return [each for each in ast.iter_child_nodes(around[-1]) if isinstance(each, ast.expr)]
 
+    def stopped_in(self, code: ast.AST) -> bool:
+        return any(node in every(type(node), code) for node in self.stopped_at)
+
     def may_come_from(self, variable: str) -> bool:
         """Say whether the failure is one that a wrong value of this variable would bring about."""
         return self.is_wrong_answer or variable in variables_read(*self.stopped_at)
+
+    @property
+    def is_endless(self) -> bool:
+        return self.failure.kind == "hang" or self.failure.ran_out_of_memory
+
+    def argument(self, name: str, function: ast.FunctionDef) -> object:
+        """Give what a variable holds in the failing case, or `...` if that is not known."""
+        is_as_passed = function is self.definition and name not in variables_assigned(function)
+        return self.arguments.get(name, ...) if is_as_passed else ...
+
+    def rounds(self, loop: Loop, function: ast.FunctionDef) -> float:
+        """Give the most rounds that a loop can have in the failing case."""
+        items = self.argument(looped_over(loop)[0], function)
+        return len(items) if isinstance(items, list | tuple | str | dict | set) else math.inf
 
     # The code.
 
@@ -155,6 +209,11 @@ class Scene:
         return {name for cls in classes for name in methods_of(cls)}
 
     @cached_property
+    def handout_names(self) -> set[str]:
+        """Every word of the handout's part. A check may read an attribute that is named there."""
+        return set(re.findall(r"\w+", self.grading.assignment.outline.stubs[part_of(self.name)]))
+
+    @cached_property
     def functions(self) -> list[ast.FunctionDef]:
         """The suspects' functions and methods that a check of the name can run."""
         methods = [each for cls in self.classes for each in methods_of(cls).values()]
@@ -176,15 +235,34 @@ class Scene:
         heirs = list(filter(None, versions[: versions.index(method)] if method in versions else []))
         return bool(heirs) and method.name not in map(last_name, every(ast.Attribute, heirs[-1]))
 
+    @cached_property
+    def methods(self) -> list[ast.FunctionDef]:
+        return [each for each in self.functions if any(each in cls.body for cls in self.classes)]
+
     def each(self, kind: type[Kind]) -> Iterator[tuple[ast.FunctionDef, Kind]]:
         """Find the nodes of one kind in the code that can run, each with its function."""
         return ((function, node) for function in self.functions for node in every(kind, function))
+
+    def loops(self) -> Iterator[tuple[ast.FunctionDef, Loop]]:
+        return ((function, loop) for function in self.functions for loop in loops(function))
 
     @cached_property
     def mentioned(self) -> set[str]:
         """Every name and attribute that the student's code has anywhere, but in a `def`."""
         statements = [each for module in self.paths for each in self.top_level(module)]
         return set(map(last_name, every(ast.expr, *statements)))
+
+    @cached_property
+    def libraries(self) -> set[str]:
+        """The names under which the student's code imports modules, such as `np`."""
+        imports = [
+            each for module in self.paths for each in every(ast.Import, *self.top_level(module))
+        ]
+        return {imported_name(alias) for each in imports for alias in each.names}
+
+    def text_of(self, node: ast.stmt | ast.expr) -> bytes:
+        """Give the line on which some code starts."""
+        return self.files[self.path_of(node)].splitlines()[node.lineno - 1]
 
     def path_of(self, node: ast.AST) -> str:
         return next(
@@ -200,3 +278,9 @@ class Scene:
 def _runs_unnamed(function: ast.FunctionDef) -> bool:
     """Say whether Python calls a method by itself, as it does `__init__`."""
     return function.name.startswith("__") and function.name.endswith("__")
+
+
+def _holds_none(value: object) -> bool:
+    if isinstance(value, list | dict):
+        return any(map(_holds_none, value.values() if isinstance(value, dict) else value))
+    return value is None

@@ -112,9 +112,15 @@ def quote(node: ast.AST) -> str:
 def nearest(name: str, others: Iterable[str]) -> str:
     """Find another name that differs from this one by a typo, by case or by underscores."""
 
-    def bare(text: str) -> str:
+    def letters(text: str) -> str:
         return text.replace("_", "").lower()
 
-    by_letters = {bare(other): other for other in sorted(others) if other != name}
-    found = difflib.get_close_matches(bare(name), by_letters, n=1, cutoff=NEAR)
+    by_letters = {letters(other): other for other in sorted(others) if other != name}
+    found = difflib.get_close_matches(letters(name), by_letters, n=1, cutoff=NEAR)
     return by_letters[found[0]] if found else ""
+
+
+def is_call_of(name: str, node: ast.AST) -> bool:
+    """Recognise a call of a function or a method, also as a statement."""
+    call = node.value if isinstance(node, ast.Expr) else node
+    return isinstance(call, ast.Call) and last_name(call.func) == name

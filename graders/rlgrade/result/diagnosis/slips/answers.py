@@ -1,0 +1,155 @@
+"""Slips that leave their mark on the answer itself."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from rlgrade.result.diagnosis.slips.flow import Loop, additions, is_empty
+from rlgrade.result.diagnosis.slips.scene import Found, Scene
+from rlgrade.result.diagnosis.slips.syntax import (
+    assignments,
+    every,
+    is_call_of,
+    last_name,
+    own,
+    parameters,
+    quote,
+    variable,
+    variables_assigned,
+)
+
+
+def no_f_before_a_string(scene: Scene) -> Iterator[Found]:
+    if not isinstance(scene.got, str):
+        return
+    for _, text in scene.each(ast.Constant):
+        fields = (
+            re.findall(r"\{[A-Za-z_][^{}]*\}", text.value) if isinstance(text.value, str) else []
+        )
+        if any(field in scene.got and field not in str(scene.expected) for field in fields):
+            yield Found(text, "the string has no `f` before it, so its `{…}` is not filled in.")
+
+
+def wrong_start(scene: Scene) -> Iterator[Found]:
+    """The answer is 0 because a product, a maximum or a minimum starts from 0."""
+    if not (
+        type(scene.got) in (int, float)
+        and scene.got == 0
+        and isinstance(scene.expected, int | float)
+    ):
+        return
+    for function, loop in scene.loops():
+        returned = {variable(each.value) for each in own(ast.Return, function)} - {""}
+        for target, value in assignments(function):
+            name = variable(target)
+            if not (name in returned and is_empty(value) and target.lineno < loop.lineno):
+                continue
+            steps = [
+                each
+                for each in every(ast.stmt, loop)
+                if not hasattr(each, "body") and name in variables_assigned(each)
+            ]
+            if steps and all(_multiplies(name, each) for each in steps):
+                yield Found(
+                    target, f"`{name}` starts at 0, and stays 0 whatever it is multiplied by."
+                )
+            elif _keeps(name, loop) == ("max" if scene.expected < 0 else "min"):
+                side = "above" if scene.expected < 0 else "below"
+                yield Found(
+                    target, f"`{name}` starts at 0, and in this case no value is {side} that."
+                )
+
+
+def _multiplies(name: str, statement: ast.stmt) -> bool:
+    match statement:
+        case ast.AugAssign(op=ast.Mult()):
+            return True
+        case ast.Assign(value=ast.BinOp(left, ast.Mult(), right)):
+            return name in (variable(left), variable(right))
+    return False
+
+
+def _keeps(name: str, loop: Loop) -> str:
+    """Say whether a loop keeps the "max" or the "min" so far in a variable."""
+    for statement in every(ast.stmt, loop):
+        match statement:
+            case ast.Assign([target], ast.Call(ast.Name("max" | "min" as which), args)):
+                if variable(target) == name and name in map(variable, args):
+                    return which
+            case ast.If(
+                ast.Compare(left, [ast.Gt() | ast.GtE() | ast.Lt() | ast.LtE() as op], [right]),
+                body,
+            ):
+                if name in variables_assigned(*body) and name in (variable(left), variable(right)):
+                    is_greater = isinstance(op, ast.Gt | ast.GtE)
+                    return "max" if is_greater == (variable(right) == name) else "min"
+    return ""
+
+
+def variable_in_quotes(scene: Scene) -> Iterator[Found]:
+    """The name of a variable turns up as text, in the answer or as a key that is missing."""
+    for function, text in scene.each(ast.Constant):
+        if text.value not in {*parameters(function), *variables_assigned(function)}:
+            continue
+        is_in_answer = repr(text.value) in repr(scene.got) and repr(text.value) not in repr(
+            scene.expected
+        )
+        is_the_key = scene.failure.error == f"KeyError: {text.value!r}" and text in every(
+            ast.Constant, *scene.stopped_at
+        )
+        is_in_the_case = repr(text.value) in repr(scene.arguments.values())
+        if scene.arguments and (is_in_answer or is_the_key) and not is_in_the_case:
+            yield Found(
+                text, f"{quote(text)} is in quotes, so it is that text, and not the variable."
+            )
+
+
+def order_lost_in_a_set(scene: Scene) -> Iterator[Found]:
+    got, expected = scene.got, scene.expected
+    if (
+        isinstance(got, list)
+        and isinstance(expected, list)
+        and sorted(map(repr, got)) == sorted(map(repr, expected))
+    ):
+        calls = [call for _, call in scene.each(ast.Call)]
+        sorts = any(last_name(call.func) in ("sort", "sorted") for call in calls)
+        for call in calls if not sorts else []:
+            if variable(call.func) == "set" and call.args:
+                yield Found(
+                    call, "the right items are there, but a `set` does not keep their order."
+                )
+
+
+def wrong_way_to_add(scene: Scene) -> Iterator[Found]:
+    """The answer has the right items, spliced where they should be whole, or the reverse."""
+    got, expected = scene.got, scene.expected
+    if not (isinstance(got, list) and isinstance(expected, list)):
+        return
+    is_spliced, is_nested = got == _spliced(expected), expected == _spliced(got)
+    for function in scene.functions if is_spliced or is_nested else []:
+        returned = {variable(each.value) for each in own(ast.Return, function)} - {""}
+        steps = [step for name in sorted(returned) for step in additions(name, function)]
+        for step in steps if len(steps) == 1 else []:
+            if is_nested and is_call_of("append", step):
+                yield Found(
+                    step, "`append` adds a whole list as one item. `extend` adds its items."
+                )
+            elif is_spliced and not is_call_of("append", step):
+                yield Found(
+                    step,
+                    f"{quote(step)} adds the parts of an item one by one. `append` adds it whole.",
+                )
+
+
+def _spliced(items: list[object]) -> list[object]:
+    return [part for item in items for part in (item if isinstance(item, list | str) else [item])]
+
+
+def one_draw_repeated(scene: Scene) -> Iterator[Found]:
+    """`[draw(rng)] * n`."""
+    for _, product in scene.each(ast.BinOp) if scene.failure.kind == "chance" else []:
+        match product:
+            case ast.BinOp(ast.List([item]), ast.Mult()) if "rng" in map(
+                last_name, every(ast.expr, item)
+            ):
+                yield Found(product, "`[…] * n` draws once, and repeats that one result.")

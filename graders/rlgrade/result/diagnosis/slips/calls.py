@@ -1,0 +1,128 @@
+"""Slips in calling: no brackets, or a name that no longer means the function."""
+
+import ast
+import builtins
+from collections.abc import Iterator
+
+from rlgrade.result.diagnosis.slips.flow import simple
+from rlgrade.result.diagnosis.slips.scene import Found, Scene
+from rlgrade.result.diagnosis.slips.syntax import (
+    assignments,
+    every,
+    is_assigned,
+    is_call_of,
+    last_name,
+    methods_of,
+    parameters,
+    uses_of,
+    variable,
+    variables_assigned,
+)
+from rlgrade.spec.answers import Opaque
+
+# Methods of Python's own types, and of arrays and tensors, that are no object's data as well.
+USUAL_METHODS = {
+    *(name for kind in (str, list, dict, set) for name in dir(kind) if not name.startswith("_")),
+    *("all", "any", "argmax", "argmin", "item", "max", "mean", "min", "sum", "tolist", "random"),
+    *("backward", "clone", "detach", "flatten", "step", "zero_grad"),
+}
+CODE_TYPES = ("builtin_function_or_method", "method", "function")
+MET_CODE = rf"^(Type|Attribute)Error.*'({'|'.join(CODE_TYPES)})'"
+CODE_OBJECTS = {f"<{name} object>" for name in CODE_TYPES}
+
+
+def not_called(scene: Scene) -> Iterator[Found]:
+    """A function or a method stands where its result was meant."""
+    met_code = scene.raised(MET_CODE) or _holds_code(scene.got)
+    for function in scene.functions:
+        suspects = _used_as_values(function, scene) if met_code else []
+        if scene.is_wrong_answer or scene.is_endless:
+            suspects += [each.value for each in every(ast.Expr, function)]
+            suspects += filter(_is_never_data, _tested(function))
+        for node in suspects:
+            if _names_code(node, function, scene):
+                name = last_name(node)
+                yield Found(
+                    node, f"`{name}` is named but not called. It needs brackets: `{name}(…)`."
+                )
+
+
+def _holds_code(value: object) -> bool:
+    if isinstance(value, list | dict):
+        return any(map(_holds_code, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, Opaque) and value in CODE_OBJECTS
+
+
+def _tested(function: ast.FunctionDef) -> Iterator[ast.expr]:
+    """Find what is taken as true or false, or is tested for equality."""
+    for node in every(ast.AST, function):
+        match node:
+            case ast.If(test) | ast.While(test) | ast.IfExp(test) | ast.UnaryOp(ast.Not(), test):
+                yield test
+            case ast.BoolOp(_, values) | ast.comprehension(ifs=values):
+                yield from values
+            case ast.Compare(left, [ast.Eq() | ast.NotEq() | ast.In() | ast.NotIn()], [right]):
+                yield from (left, right)
+
+
+def _used_as_values(function: ast.FunctionDef, scene: Scene) -> list[ast.expr]:
+    """Find what is returned or kept, and all but the callees on the line that raised."""
+    callees = {
+        last_name(call.func) for _, call in scene.each(ast.Call) if isinstance(call.func, ast.Name)
+    }
+    kept = [value for target, value in assignments(function) if variable(target) not in callees]
+    kept += [each.value for each in every(ast.Return, function) if each.value]
+    kept += [
+        arg for call in every(ast.Call, function) if is_call_of("append", call) for arg in call.args
+    ]
+    if not scene.stopped_in(function):
+        return kept
+    # `f[x]` has brackets of the wrong kind, which the exception tells by itself.
+    passed = [call.func for call in every(ast.Call, function)]
+    passed += [keyword.value for keyword in every(ast.keyword, function)]
+    passed += [each.value for each in every(ast.Subscript, function)]
+    return [
+        *(each for each in every(ast.Attribute, *scene.stopped_at) if each not in passed),
+        *kept,
+    ]
+
+
+def _is_never_data(node: ast.expr) -> bool:
+    """A library's object may have data with a method's name, such as `count` or `values`."""
+    name = last_name(node)
+    is_a_test = name.startswith("is") or name in ("lower", "upper", "strip", "any", "all")
+    return is_a_test or name not in USUAL_METHODS or variable(node) == f"self.{name}"
+
+
+def _names_code(node: ast.expr, function: ast.FunctionDef, scene: Scene) -> bool:
+    """Say whether an expression is a function or a method, and not a variable or a property."""
+    name, definitions = last_name(node), scene.uses.definitions.values()
+    if isinstance(node, ast.Name):
+        functions = [each for each in scene.reached.values() if isinstance(each, ast.FunctionDef)]
+        is_local = name in {*parameters(function), *variables_assigned(function)}
+        return not is_local and name in [each.name for each in functions]
+    classes = every(ast.ClassDef, *definitions)
+    methods = [each for cls in classes if (each := methods_of(cls).get(name))]
+    if not isinstance(node, ast.Attribute) or not (methods or name in USUAL_METHODS):
+        return False
+    fields = variables_assigned(*(each for cls in classes for each in simple(cls.body)))
+    attributes = {each.attr for each in every(ast.Attribute, *definitions) if is_assigned(each)}
+    return name not in fields | attributes and not any(each.decorator_list for each in methods)
+
+
+def hidden_function(scene: Scene) -> Iterator[Found]:
+    """A variable has the name of a function that the code goes on to call."""
+    if not scene.raised("object is not callable|^UnboundLocalError"):
+        return
+    called = {variable(call.func) for call in every(ast.Call, *scene.stopped_at)}
+    functions = {*vars(builtins), *(name for _, name in scene.uses.definitions)}
+    for function in filter(scene.stopped_in, scene.functions):
+        for name in sorted(called & functions):
+            if scene.raised("^UnboundLocalError") and not scene.raised(f"'{name}'"):
+                continue
+            targets: list[ast.stmt | ast.expr] = [*filter(is_assigned, uses_of(name, function))]
+            if name in parameters(function) and name in vars(builtins):
+                targets.insert(0, function)
+            for target in targets:
+                cause = f"the variable `{name}` hides the function `{name}`. Give it another name."
+                yield Found(target, cause)

@@ -1,0 +1,134 @@
+"""Slips that pyflakes knows. Most of its warnings are harmless, so each needs the failure too."""
+
+import ast
+import functools
+from collections.abc import Iterator
+from typing import Any, TypeVar
+
+from pyflakes import messages
+from pyflakes.checker import Checker
+
+from rlgrade.result.diagnosis.slips.flow import after, changes, looped_over, loops, starts_before
+from rlgrade.result.diagnosis.slips.operators import IS_FOR_EQUALS
+from rlgrade.result.diagnosis.slips.scene import Found, Scene
+from rlgrade.result.diagnosis.slips.syntax import (
+    every,
+    is_stub,
+    nearest,
+    parameters,
+    quote,
+    uses_of,
+    variables_assigned,
+    variables_read,
+)
+from rlgrade.submission.imports import module_at
+from rlgrade.submission.source import parse_past_magics
+
+Code = TypeVar("Code", bound=ast.stmt | ast.expr)
+
+
+@functools.lru_cache(64)
+def _warnings(source: bytes) -> list[Any]:
+    tree, _ = parse_past_magics(source.splitlines(keepends=True), "")  # pyflakes may alter it.
+    return Checker(tree, withDoctest=False).messages
+
+
+def _warned(
+    scene: Scene, warning: type[messages.Message], kind: type[Code]
+) -> Iterator[tuple[ast.FunctionDef, Code]]:
+    """Find the nodes of one kind that have this warning, in the code that can run."""
+    for function in scene.functions:
+        found = _warnings(scene.files[scene.path_of(function)])
+        places = {(each.lineno, each.col) for each in found if isinstance(each, warning)}
+        for node in every(kind, function) if places else []:
+            if (node.lineno, node.col_offset) in places:
+                yield function, node
+
+
+def misspelt_variable(scene: Scene) -> Iterator[Found]:
+    """A variable is set and never read, and one that is spelt almost alike needed that value."""
+    for function, target in _warned(scene, messages.UnusedVariable, ast.Name):
+        missing = scene.missing_variable
+        if missing and scene.stopped_in(function) and nearest(target.id, [missing]):
+            is_outvoted = len(uses_of(missing, function)) > 1
+            yield Found(
+                target if is_outvoted else None,
+                f"the code sets `{target.id}`, but reads `{missing}`.",
+            )
+        for loop in loops(function) if scene.is_wrong_answer or scene.is_endless else []:
+            # These start before the loop, which never changes them.
+            stuck = {*starts_before(loop, function), *parameters(function)} - variables_assigned(
+                loop
+            )
+            read_later = variables_read(
+                *after(loop, function), *([loop.test] if isinstance(loop, ast.While) else [])
+            )
+            meant = nearest(target.id, stuck & read_later)
+            if (
+                meant
+                and target in every(ast.Name, loop)
+                and not changes(meant, loop)
+                and meant != looped_over(loop)[0]
+            ):
+                yield Found(
+                    target,
+                    f"`{target.id}` is set but never read, and `{meant}` never changes: one "
+                    "may be a misspelling of the other.",
+                )
+
+
+def global_made_local(scene: Scene) -> Iterator[Found]:
+    for function, use in _warned(scene, messages.UndefinedLocal, ast.Name):
+        if scene.raised(f"^UnboundLocalError.*'{use.id}'") and scene.stopped_in(function):
+            cause = (
+                f"assigning to `{use.id}` makes it a new variable inside the function, which has "
+                f"no value yet. The `{use.id}` outside is another one."
+            )
+            yield Found(None, cause)
+
+
+def misleading_syntax(scene: Scene) -> Iterator[Found]:
+    if not scene.is_wrong_answer:
+        return
+    for _, test in _warned(scene, messages.IsLiteral, ast.Compare):
+        if not any(_is_one_object(each) for each in (test.left, *test.comparators)):
+            yield Found(test, IS_FOR_EQUALS)
+    for _, branch in _warned(scene, messages.IfTuple, ast.If):
+        yield Found(branch, f"the comma makes {quote(branch.test)} a tuple, which is always true.")
+
+
+def _is_one_object(literal: ast.expr) -> bool:
+    """Python keeps one copy of each small int, single character and `()`, so `is` works on them."""
+    match literal:
+        case ast.Constant(int(number)):
+            return number <= 256
+        case ast.Constant(str(text)):
+            return len(text) <= 1
+    return isinstance(literal, ast.Tuple) and not literal.elts
+
+
+def replaced_definition(scene: Scene) -> Iterator[Found]:
+    """A second `def` of the same name takes the place of the first."""
+    for function in scene.functions:
+        path = scene.path_of(function)
+        for warning in _warnings(scene.files[path]):
+            if (
+                isinstance(warning, messages.RedefinedWhileUnused)
+                and warning.lineno == function.lineno
+            ):
+                _, number = warning.message_args
+                earlier = [
+                    each
+                    for each in every(ast.FunctionDef, *scene.top_level(module_at(path)))
+                    if each.lineno == number
+                ]
+                if (
+                    earlier
+                    and not is_stub(earlier[0])
+                    and ast.dump(earlier[0]) != ast.dump(function)
+                ):
+                    cause = (
+                        f"`{function.name}` is defined twice. Only the later one counts, and not "
+                        f"the one at {scene.place(earlier[0])}."
+                    )
+                    yield Found(function if is_stub(function) else None, cause)

@@ -1,0 +1,142 @@
+"""Slips in arithmetic and in comparisons."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from rlgrade.result.diagnosis.slips.scene import Found, Scene
+from rlgrade.result.diagnosis.slips.syntax import container, every, last_name, quote, variable
+
+EMPTIES = {"[]", "()"}
+IS_FOR_EQUALS = "`is` asks whether two things are one object. To compare values, write `==`."
+
+
+def sign_after_equals(scene: Scene) -> Iterator[Found]:
+    """`a =+ b` for `a += b`. Only the spaces tell `a =- b` from `a = -b`."""
+    for _, statement in scene.each(ast.Assign):
+        signs = [
+            each
+            for each in every(ast.UnaryOp, statement.value)
+            if each.col_offset == statement.value.col_offset
+        ]
+        if not signs or signs[0].lineno != statement.lineno:
+            continue
+        written = re.match(
+            rb" =(\+|- )|=(\+)", scene.text_of(statement)[statement.targets[-1].end_col_offset :]
+        )
+        shows = (
+            scene.may_come_from(container(statement.targets[0]))
+            or scene.stopped_in(statement)
+            or scene.failure.kind == "hang"
+        )
+        if written and shows:
+            sign = "-" if isinstance(signs[0].op, ast.USub) else "+"
+            yield Found(
+                statement, f"`={sign}` replaces the old value. To update it, write `{sign}=`."
+            )
+
+
+def caret_for_power(scene: Scene) -> Iterator[Found]:
+    for function, operation in scene.each(ast.BinOp):
+        if not isinstance(operation.op, ast.BitXor):
+            continue
+        did_raise = scene.raised(r"for \^|bitwise_xor") and operation in every(
+            ast.BinOp, *scene.stopped_at
+        )
+        bitwise = [
+            each
+            for each in every(ast.operator, function)
+            if isinstance(each, ast.BitAnd | ast.BitOr | ast.LShift | ast.RShift)
+        ]
+        numbers = [each.value for each in every(ast.Constant, operation)]
+        if did_raise or (
+            scene.is_wrong_answer and not bitwise and any(each in (2, 3, 10) for each in numbers)
+        ):
+            yield Found(operation, "`^` is exclusive or in Python. For a power, write `**`.")
+
+
+def wrong_division(scene: Scene) -> Iterator[Found]:
+    """The code divides in one place, and the answer or an index is the other kind of number."""
+    got, expected = _numbers_in(scene.got), _numbers_in(scene.expected)
+    operations = [
+        each for _, each in scene.each(ast.AST) if isinstance(each, ast.BinOp | ast.AugAssign)
+    ]
+    floors = [each for each in operations if isinstance(each.op, ast.FloorDiv)]
+    divisions = [each for each in operations if isinstance(each.op, ast.Div)]
+    if (
+        len(floors) == 1
+        and not divisions
+        and got != expected
+        and got == [each // 1 for each in expected]
+    ):
+        yield Found(
+            floors[0], "`//` rounds down to a whole number. To keep the fraction, write `/`."
+        )
+    has_fractions = any(each % 1 for each in got) and {type(each) for each in expected} == {int}
+    needs_an_int = scene.raised("indices must be .* not float|'float' object cannot be interpreted")
+    if len(divisions) == 1 and (has_fractions or needs_an_int):
+        yield Found(
+            divisions[0], "`/` gives a float, where a whole number is needed. `//` gives one."
+        )
+
+
+def _numbers_in(value: object) -> list[float]:
+    if isinstance(value, list | dict):
+        items = value.values() if isinstance(value, dict) else value
+        return [number for item in items for number in _numbers_in(item)]
+    return [value] if isinstance(value, int | float) else []
+
+
+def or_of_a_constant(scene: Scene) -> Iterator[Found]:
+    """`a == 1 or 2`, and `a == [] or ()`."""
+    for function, test in scene.each(ast.BoolOp):
+        match test.values:
+            case [ast.Compare(left, [ast.Eq() | ast.NotEq()]), *_, last]:
+                pass
+            case _:
+                continue
+        if isinstance(last, ast.Constant) and type(last.value) in (str, int) and last.value:
+            shows = scene.is_wrong_answer or scene.is_endless
+        else:
+            shows = repr(scene.argument(variable(left), function)) == ast.unparse(last)
+        if shows:
+            yield Found(
+                test,
+                f"in {quote(test)}, {quote(last)} stands alone, and is not compared with "
+                f"{quote(left)}.",
+            )
+
+
+def other_kind_of_empty(scene: Scene) -> Iterator[Found]:
+    """The test for an empty argument is `== []`, and the argument is `()`, or the reverse."""
+    for function in scene.functions:
+        tests = [
+            each
+            for each in every(ast.Compare, function)
+            if ast.unparse(each.comparators[0]) in EMPTIES
+        ]
+        for test in tests if len(tests) == 1 else []:
+            given, wanted = (
+                repr(scene.argument(variable(test.left), function)),
+                ast.unparse(test.comparators[0]),
+            )
+            if {given, wanted} == EMPTIES and isinstance(test.ops[0], ast.Eq | ast.NotEq):
+                yield Found(
+                    test,
+                    f"{quote(test.left)} is `{given}` in this case, which is not equal to "
+                    f"`{wanted}`. Test its length.",
+                )
+
+
+def is_for_equals(scene: Scene) -> Iterator[Found]:
+    """`is` between two things that are looked up or worked out, where pyflakes sees no literal."""
+    for _, test in scene.each(ast.Compare) if scene.is_wrong_answer else []:
+        sides = [test.left, *test.comparators]
+        is_a_value = all(
+            isinstance(each, ast.Attribute | ast.Subscript | ast.BinOp) for each in sides
+        )
+        is_a_constant = any(
+            last_name(each).isupper() for each in sides
+        )  # Such as an enum's member.
+        if isinstance(test.ops[0], ast.Is | ast.IsNot) and is_a_value and not is_a_constant:
+            yield Found(test, IS_FOR_EQUALS)
