@@ -63,8 +63,6 @@ def sweeping(tmp_path, stop, in_place=False):
     folder = copy_of(REFERENCE, tmp_path)
     sweeps = SWEEPS.format(stop=stop, blocks="range(len(new))" if in_place else "[...]")
     append(folder, "planning.py", sweeps + PLANNING)
-    for name in ("objective", "policy_gradient"):  # What they call would still get the blame.
-        edit(folder, "gradients.py", f"def {name}(", f"def unused_{name}(")
     append(folder, "gradients.py", sweeps + GRADIENTS)
     return folder
 
@@ -152,3 +150,27 @@ def test_a_name_that_relies_on_an_early_stop_is_told_too(
     results = getattr(bundled, command)(folder, "policy_gradient")
     output = output_of(results, "gradients.policy_gradient")
     assert "`planning.evaluate_policy`" in output and (WHEN_TO_STOP in output) == is_advised
+
+
+@pytest.mark.parametrize("new", ["(model.P + 1e-5) @ V", "model.P @ V + 1e-4"])
+def test_a_small_error_in_each_sweep_is_no_early_stop(new, bundled, tmp_path):
+    folder = sweeping(tmp_path, ENOUGH)
+    edit(folder, "planning.py", "model.P @ V\n\ndef", f"{new}\n\ndef")
+    results = bundled.check(folder, *NAMES[:2])
+    assert losers(results) == set(NAMES[:2]) and not advised(results)
+
+
+def test_advice_to_a_name_that_keeps_its_points_is_a_cause_and_so_can_be_withheld(
+    bundled, tmp_path
+):
+    folder = sweeping(tmp_path, "abs(new - old).max() < 1e-3")
+    append(
+        folder,
+        "gradients.py",
+        "def objective(theta, model):\n"
+        "    return evaluate_policy(model, policy_probs(theta))[0][model.start]",
+    )
+    results = bundled.grade(folder, "objective")
+    [facts] = [test["extra_data"] for test in results["tests"]]
+    assert facts["status"] == "lent" and WHEN_TO_STOP in facts["cause"]
+    assert output_of(results, "gradients.objective").count(WHEN_TO_STOP) == 1

@@ -34,6 +34,7 @@ class Reading(NamedTuple):
     size: float  # Of the right answer.
     error: float  # If the case passed, the most that it can be.
     failed: bool
+    overshoots: bool = False  # The worst entry is further from 0 than the right one.
 
     @property
     def last_change(self) -> float:
@@ -52,6 +53,13 @@ def stopped_early(outcomes: list[tuple[Case, Failure | None]]) -> bool:
     failed = [each for each in readings if each.failed]
     if not slow or all(each.rate < LINGERING for each in failed):
         return False
+    # Sweeps start near 0, and where they settle slowly they fall short.
+    if any(each.overshoots for each in slow):
+        return False
+    # Sweeps that are enough for the slow models can leave only the lingering ones a little short.
+    if not any(each.failed for each in slow):
+        if any(each.rate < LINGERING or each.overshoots for each in failed):
+            return False
     # One rule for stopping leaves every slow model about as far off, and no other much further.
     best = min(slow, key=lambda each: each.error)
     if any(each.error > ALIKE * best.error for each in failed):
@@ -86,8 +94,11 @@ def _reading(case: Case, failure: Failure | None) -> Reading:
     rate, scale = _rate(case.args["model"]), max(map(size, case.answer.values()))
     if not failure:
         return Reading(rate, scale, case.tolerance * scale, failed=False)
-    errors = np.subtract(failure.got[failure.label], failure.expected[failure.label])
-    return Reading(rate, scale, np.abs(errors).max(), failed=True)
+    right = np.ravel(failure.expected[failure.label])
+    errors = np.ravel(failure.got[failure.label]) - right
+    worst = np.abs(errors).argmax()
+    overshoots = errors[worst] * right[worst] > 0
+    return Reading(rate, scale, abs(errors[worst]), failed=True, overshoots=overshoots)
 
 
 def _rate(model: Any) -> float:

@@ -41,6 +41,16 @@ def _mentions(node: ast.AST) -> Iterator[tuple[str, str]]:
             yield from (mention for mention in _mentions(child) if mention[0] not in local)
 
 
+@remembered
+def read_at_once(statement: ast.stmt) -> set[str]:
+    """Find the names that a statement reads as it runs, and not only in its functions' bodies."""
+    if not isinstance(statement, DEFINITIONS):
+        return {name for name, _ in mentions(statement)}
+    heading = (each for each in ast.iter_child_nodes(statement) if each not in statement.body)
+    body = statement.body if isinstance(statement, ast.ClassDef) else []
+    return {name for each in heading for name, _ in mentions(each)}.union(*map(read_at_once, body))
+
+
 def bound_in(node: ast.AST) -> Iterator[str]:
     """Find the names that a scope binds, but not those of the scopes within it."""
     for child in ast.iter_child_nodes(node):

@@ -14,6 +14,7 @@ from rlgrade.submission.effects import (
     call_effects,
     defined,
     mentions,
+    read_at_once,
     stored_into,
 )
 from rlgrade.submission.imports import imports_in, module_at
@@ -110,7 +111,12 @@ class Uses:
             if isinstance(statement, ast.Assign | ast.AnnAssign):
                 if not isinstance(statement.value, ast.Constant):
                     self.variables[module] |= defined(statement)
-        for statement in statements:
+        last_definitions: dict[str, ast.stmt] = {}
+        for place, statement in enumerate(statements):
+            if isinstance(statement, DEFINITIONS):
+                if earlier := last_definitions.get(statement.name):
+                    self._replace_definition(module, earlier, statements[: place + 1])
+                last_definitions[statement.name] = statement
             mentioned = self.mentioned[statement]
             for name, attribute in mentions(statement):
                 mentioned.add((module, name))
@@ -123,3 +129,16 @@ class Uses:
             for variable, alias_name in aliases(statement):
                 if variable in self.variables[module]:
                     self.edges[module, variable].add((module, alias_name))
+
+    def _replace_definition(self, module: str, earlier: ast.stmt, so_far: list[ast.stmt]) -> None:
+        """Drop what a name's `earlier` definition mentions, but not for what was made of it."""
+        (node,) = {(module, name) for name in defined(earlier)}
+        heirs = [
+            (module, name)
+            for statement in so_far
+            if node in self.follow((module, read) for read in read_at_once(statement))
+            for name in self._written(module, statement)
+        ]
+        self.edges[node] -= self.mentioned[earlier]
+        for heir in heirs:
+            self.edges[heir] |= self.mentioned[earlier]

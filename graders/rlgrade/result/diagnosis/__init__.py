@@ -7,7 +7,7 @@ from rlgrade.key.key import Key
 from rlgrade.result.diagnosis.errors import explain_error
 from rlgrade.result.diagnosis.known import known_mistake
 from rlgrade.result.diagnosis.places import left_as_it_was, place
-from rlgrade.result.diagnosis.relations import relation, tendency, wrong_form
+from rlgrade.result.diagnosis.relations import oddity, relation, tendency, wrong_form
 from rlgrade.result.diagnosis.separation import separating_traits
 from rlgrade.result.diagnosis.stopping import TOO_SOON, stopped_early
 
@@ -45,15 +45,17 @@ def diagnose(runs: list[CheckRun], key: Key, run: CheckRun | None = None) -> Dia
 
 def _wrong_answer(run: CheckRun, key: Key, fails_alone: bool) -> str:
     """Say what can be seen of wrong answers that are not in the catalogue."""
-    assert run.failure
+    shown = run.failure
+    assert shown
     outcomes = list(zip(key.cases(run.check), run.failures, strict=False))
     # An author's advice is about the numbers, and so says nothing of an answer that has none.
-    if finding := explain_error(run.failure) or left_as_it_was(outcomes) or wrong_form(outcomes):
+    if finding := explain_error(shown) or left_as_it_was(outcomes) or wrong_form(shown):
         return finding
+    exact = relation(outcomes)
     findings = [
         run.check.hint if fails_alone else "",
-        relation(outcomes) or place(outcomes) or tendency(outcomes),
-        separating_traits(outcomes),
+        exact or oddity(shown) or place(outcomes) or tendency(outcomes),
+        separating_traits(outcomes, may_advise=not exact),  # Advice is only a guess.
     ]
     if all(findings):  # Two findings are as much as anyone reads.
         del findings[1]

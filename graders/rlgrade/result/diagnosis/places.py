@@ -31,8 +31,8 @@ def _frequency(failures: list[Failure]) -> str:
     chance, share = failure.expected.get(failure.label, 0), failure.got.get(failure.label, 0)
     if not chance:
         return _certain_call(failure) or f"“{failure.label[:80]}” happens, though its chance is 0."
-    if all(share == 1 for each in failures for share in each.got.values()):
-        return "every draw gives the same result, so no fresh number from `rng` decides it."
+    if len(failure.expected) > 1 and all(s == 1 for each in failures for s in each.got.values()):
+        return "every draw gives the same result, though several are possible."
     shown = shown_events(failure.expected, failure.got, failure.label)
     for event, due in failure.expected.items():
         if due >= COMMON and event not in failure.got and event in shown:
@@ -85,4 +85,5 @@ def _subjects(outcomes: Outcomes) -> str:
     wrong = [f"`{subject}`" for subject, same in is_right.items() if not same]
     if len(wrong) == len(is_right) or len(wrong) > MAX_NAMED or not is_right.get("", True):
         return ""
-    return f"the fault is in {listing(wrong)}; the rest of the answer is right."
+    verb = "is" if len(wrong) == 1 else "are"
+    return f"{listing(wrong)} {verb} wrong, and the rest of the answer is right."

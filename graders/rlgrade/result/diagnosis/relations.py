@@ -27,12 +27,10 @@ NEARLY = 0.01  # A factor this close to 1 is no term of anybody's formula.
 MIN_CASES = 6  # Errors fall on one side by accident in fewer cases than this.
 
 # Each is a finding, and the answer that would follow from the right one.
-RELATIONS: list[tuple[str, Callable[[np.ndarray], Any]]] = [
-    ("is 0, as when nothing is added to it, or only to a copy", lambda x: 0 * x),
+Relation = tuple[str, Callable[[np.ndarray], Any]]
+OF_ANY_NUMBERS: list[Relation] = [
+    ("is 0", lambda x: 0 * x),
     ("has the wrong sign", lambda x: -x),
-    ("is transposed", lambda x: x.T),
-    ("is in reverse order", lambda x: x[::-1]),
-    ("has its columns in reverse order", lambda x: x[:, ::-1]),
     ("is cut to whole numbers", lambda x: np.trunc(x)),
     ("is rounded to whole numbers", lambda x: np.round(x)),
     ("is rounded to two decimals", lambda x: np.round(x, 2)),
@@ -43,6 +41,12 @@ RELATIONS: list[tuple[str, Callable[[np.ndarray], Any]]] = [
     ("is the square root of the right one", lambda x: np.sqrt(x)),
     ("is the logarithm of the right one", lambda x: np.log(x)),
     ("is 1 minus the right one", lambda x: 1 - x),
+]
+OF_ARRAYS: list[Relation] = [
+    ("is 0, as when nothing is added to it, or only to a copy", lambda x: 0 * x),
+    ("is transposed", lambda x: x.T),
+    ("is in reverse order", lambda x: x[::-1]),
+    ("has its columns in reverse order", lambda x: x[:, ::-1]),
     ("is shifted one place early", lambda x: np.append(x[1:], 0)),
     ("is shifted one place late", lambda x: np.append(0, x[:-1])),
     ("lacks its last entry", lambda x: x[:-1]),
@@ -51,36 +55,50 @@ RELATIONS: list[tuple[str, Callable[[np.ndarray], Any]]] = [
     ("is scaled to sum to 1", lambda x: x / x.sum()),
     ("has each row scaled to sum to 1", lambda x: x / x.sum(axis=-1, keepdims=True)),
     ("is scaled to length 1", lambda x: x / np.linalg.norm(x)),
-    ("has its mean taken off", lambda x: x - x.mean()),
-    ("is standardised to mean 0 and spread 1", lambda x: (x - x.mean()) / (x.std() + 1e-8)),
+    ("has its mean taken off", lambda x: x - x.mean() if x.size else x),
+    (
+        "is standardised to mean 0 and spread 1",
+        lambda x: (x - x.mean()) / (x.std() + 1e-8) if x.size else x,
+    ),
     ("has had softmax applied twice", lambda x: np.exp(x) / np.exp(x).sum(1, keepdims=True)),
 ]
 
 
-def wrong_form(outcomes: Outcomes) -> str:
+def wrong_form(shown: Failure) -> str:
     """Describe the answer that is shown, if it is not even the right kind of thing."""
-    shown = next(failure for _, failure in outcomes if failure)
     finding = _unusable(shown) if shown.kind == "value" else ""
     return finding and f"{_subject(shown)} {finding}."
 
 
 def relation(outcomes: Outcomes) -> str:
-    """Describe an exact relation that holds in every failing case, or else in the one shown."""
-    shown = next(failure for _, failure in outcomes if failure)
+    """Describe an exact relation that holds in every failing case."""
+    subject, pairs = _pairs(outcomes)
+    if _is_negated(outcomes):
+        return f"{subject} is always the opposite of the right one."
+    with np.errstate(all="ignore"):
+        finding = next(_exact(pairs), "")
+    where = "" if all(failure for _, failure in outcomes) else ", wherever it is wrong,"
+    return finding and f"{subject}{where} {finding}."
+
+
+def oddity(shown: Failure) -> str:
+    """Describe the numbers that are shown, if they are not finite or have another shape."""
     if shown.kind != "value":
         return ""
-    if _is_negated(outcomes):
-        return f"{_subject(shown)} is always the opposite of the right one."
-    if _is_not_finite(shown):
-        why = "as after an overflow, a division by 0 or the log of 0"
-        return f"{_subject(shown)} is NaN or infinite, {why}."
-    subject, pairs = _pairs(outcomes)
-    with np.errstate(all="ignore"):
-        if finding := next(_exact(pairs), ""):
-            where = "" if all(failure for _, failure in outcomes) else ", wherever it is wrong,"
-            return f"{subject}{where} {finding}."
-    finding = _other_shape(shown)
-    return finding and f"{_subject(shown)} {finding}."
+    got, right = _numbers(shown)
+    if got is None or right is None:
+        return ""
+    if np.isfinite(right).all() and not np.isfinite(got).all():
+        finding = "is NaN or infinite, as after an overflow, a division by 0 or the log of 0"
+    elif got.shape == right.shape:
+        return ""
+    elif agree(got.ravel().tolist(), right.ravel().tolist()):
+        finding = f"has the right numbers in shape {got.shape}, not {right.shape}"
+    elif got.ndim == right.ndim == 1:
+        finding = f"has too {'many' if len(got) > len(right) else 'few'} entries"
+    else:
+        finding = f"has shape {got.shape}, where {right.shape} is right"
+    return f"{_subject(shown)} {finding}."
 
 
 def are_varied(failures: list[Failure | None]) -> bool:
@@ -109,11 +127,11 @@ def tendency(outcomes: Outcomes) -> str:
 
 def _pairs(outcomes: Outcomes) -> tuple[str, list[Pair]]:
     """Name what is first wrong in the failing cases, and pair it with the right numbers."""
-    failures = [
-        (case, failure) for case, failure in outcomes if failure and failure.kind == "value"
-    ]
-    if not failures:
+    failures = [(case, failure) for case, failure in outcomes if failure]
+    if failures[0][1].kind != "value":
         return "", []
+    # Only an answer that was given can stand in a relation.
+    failures = [(case, failure) for case, failure in failures if failure.kind == "value"]
     kind = subject_of(failures[0][1].label)
     subject, pairs = _subject(failures[0][1]), []
     for case, failure in failures:
@@ -162,7 +180,7 @@ def _unusable(failure: Failure) -> str:
     given, right = failure.got.get(failure.label), array(failure.expected[failure.label])
     found = array(given)
     if given is None and failure.label in failure.got:
-        return "is None, so a `return` is probably missing, or is not reached"
+        return "is None: a `return` is probably missing, or what it returns is None"
     wanted_form, form = _form(failure.expected[failure.label]), _form(given)
     is_comparable = right is not None and found is not None
     if failure.label in failure.got and form != wanted_form and not is_comparable:
@@ -183,24 +201,6 @@ def _numbers(failure: Failure) -> tuple[np.ndarray | None, np.ndarray | None]:
     return array(failure.got.get(failure.label)), array(failure.expected[failure.label])
 
 
-def _is_not_finite(failure: Failure) -> bool:
-    got, right = _numbers(failure)
-    if got is None or right is None:
-        return False
-    return bool(np.isfinite(right).all() and not np.isfinite(got).all())
-
-
-def _other_shape(failure: Failure) -> str:
-    got, right = _numbers(failure)
-    if got is None or right is None or got.shape == right.shape:
-        return ""
-    if agree(got.ravel().tolist(), right.ravel().tolist()):
-        return f"has the right numbers in shape {got.shape}, not {right.shape}"
-    if got.ndim == right.ndim == 1:
-        return f"has too {'many' if len(got) > len(right) else 'few'} entries"
-    return f"has shape {got.shape}, where {right.shape} is right"
-
-
 def _odd_item(value: Any) -> Any:
     """Find text, a set or a dict among a list's items."""
     items = value if isinstance(value, list) else []
@@ -210,7 +210,8 @@ def _odd_item(value: Any) -> Any:
 def _exact(pairs: list[Pair]) -> Iterator[str]:
     if not pairs or _variety(np.concatenate([x.ravel() for _, x, _ in pairs])) < MIN_VALUES:
         return
-    yield from (text for text, make in RELATIONS if _holds(make, pairs))
+    relations = OF_ARRAYS + OF_ANY_NUMBERS if pairs[0][1].ndim else OF_ANY_NUMBERS
+    yield from (text for text, make in relations if _holds(make, pairs))
     for text in pairs[0][2].factors:
         if all(
             _holds(partial(np.multiply, each[2].factors.get(text, 1)), [each]) for each in pairs
@@ -230,21 +231,23 @@ def _loose(pairs: list[Pair]) -> Iterator[str]:
     if all(np.abs(got - x).max() < 0.02 * np.abs(x).max() for got, x, _ in pairs):
         yield "is within 2% but not close enough: something is rounded, padded or stopped early"
     tables = [(got, x) for got, x, _ in pairs if x.ndim == 2 and x.shape[1] > 1]
-    for total in (0, 1) if len(tables) > 1 else ():
-        if all(np.allclose(x.sum(axis=1), total, atol=1e-6) for _, x in tables):
-            if not all(np.allclose(got.sum(axis=1), total, atol=1e-3) for got, _ in tables):
+    is_shown = len(tables) > 1 and tables[0][0] is pairs[0][0]
+    for total in (0, 1) if is_shown else ():
+        if all(x.any() and np.allclose(x.sum(axis=1), total, atol=1e-6) for _, x in tables):
+            if not np.allclose(tables[0][0].sum(axis=1), total, atol=1e-3):
                 yield f"has rows that do not sum to {total}, as each of the right one's does"
     if all(x.ndim and np.any((x == 0) & (got != 0)) for got, x, _ in pairs):
-        yield "has entries that should be 0 and are not: look at where each term is added"
+        yield "has entries that should be 0 and are not"
     if any(_variety(x) >= MIN_VALUES for _, x, _ in pairs):
         if all(_parallel(got.ravel(), x.ravel()) for got, x, _ in pairs):
-            yield "points along the right one, so only a factor that all its entries share is wrong"
+            yield "is a multiple of the right one: its entries are in the right proportions"
     if len(tables) == len(pairs) and any(
         _variety(row) >= MIN_VALUES for _, x in tables for row in x
     ):
         if all(_parallel(*rows) for got, x in tables for rows in zip(got, x, strict=True)):
-            yield "has each row pointing the right way, so only the weight on each row is wrong"
-    for word, sign in [("high", 1), ("low", -1)] if len(pairs) >= MIN_CASES else []:
+            yield "has a multiple of the right row in each row, so the rows' weights are wrong"
+    are_amounts = not all(np.isin([got, x], (0, 1)).all() for got, x, _ in pairs)
+    for word, sign in [("high", 1), ("low", -1)] if are_amounts and len(pairs) >= MIN_CASES else []:
         if all(np.all(sign * (got - x) > -1e-6) for got, x, _ in pairs):
             yield f"is too {word} in every case that fails"
 
@@ -254,6 +257,8 @@ def _variety(values: np.ndarray) -> int:
 
 
 def _parallel(got: np.ndarray, right: np.ndarray) -> bool:
+    if got.any() != right.any():
+        return False
     return bool(
         np.isclose(abs(got @ right), np.linalg.norm(got) * np.linalg.norm(right), 1e-7, 1e-9)
     )

@@ -153,7 +153,7 @@ LEARNING_RATE_AS_IF = [
     as_if("α were 1 − α", lambda learning_rate: 1 - learning_rate),
     as_if("the learning rate were always 0.1", lambda learning_rate: 0.1),
     as_if("the learning rate were always 0.01", lambda learning_rate: 0.01),
-    as_if("the learning rate were 0, so nothing is learnt", lambda learning_rate: 0.0),
+    as_if("no update were ever made, or kept", lambda learning_rate: 0.0),
 ]
 AS_IF = [*DISCOUNT_AS_IF, *LEARNING_RATE_AS_IF]
 
