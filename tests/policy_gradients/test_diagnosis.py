@@ -28,7 +28,7 @@ def cause(grader, folder, name):
         # Relations.
         ("gradients.discounted_visits", "return -RIGHT(model, pi)", "has the wrong sign"),
         ("gradients.policy_gradient", "return 1.02 * RIGHT(theta, model)", "1.02 times"),
-        ("gradients.grad_log_pi", "return RIGHT(theta, state, action).T", "shape"),
+        ("gradients.grad_log_pi", "return RIGHT(theta, state, action).T", "is transposed"),
         ("gradients.policy_probs", "return RIGHT(theta)[:, ::-1]", "columns in reverse order"),
         ("rollouts.returns_to_go", "return np.append(0, RIGHT(rewards, discount)[:-1])", "late"),
         (

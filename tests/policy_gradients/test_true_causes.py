@@ -44,6 +44,10 @@ def test_log_probabilities_that_get_action_saves_are_recognised(bundled, folder)
         "reinforce.py",
         """
         class Reinforce(Reinforce):
+            def __init__(self, *args):
+                super().__init__(*args)
+                self.begin_episode()
+
             def begin_episode(self):
                 self.log_probs, self.rewards = [], []
 
@@ -66,8 +70,9 @@ def test_log_probabilities_that_get_action_saves_are_recognised(bundled, folder)
     assert "must learn from the feedback alone" in first["cause"]
 
 
-def test_an_empty_stack_with_another_reason_is_not_taken_for_that(bundled, folder):
-    edit(folder, "reinforce.py", "for s, _, _ in self.steps]", "for s, _, _ in self.steps[1:]]")
+@pytest.mark.parametrize("steps", ["self.steps[1:]", "[]"])
+def test_an_empty_stack_with_another_reason_is_not_taken_for_that(steps, bundled, folder):
+    edit(folder, "reinforce.py", "for s, _, _ in self.steps]", f"for s, _, _ in {steps}]")
     first, *_ = failures(bundled, folder, "reinforce.Reinforce")
     assert "non-empty" in first["output"] and "feedback alone" not in first["cause"]
 
@@ -103,5 +108,3 @@ def test_a_nearly_right_answer_is_not_said_to_be_a_multiple_of_0_9999(bundled, f
     )
     [failure] = failures(bundled, folder, "mean_estimation.true_mean")
     assert "not close enough" in failure["cause"] and "times" not in failure["cause"]
-
-

@@ -16,32 +16,45 @@ Comparison = Iterator[tuple[CheckRun, Fingerprint | None, Fingerprint | None]]
 
 
 def known_mistake(runs: list[CheckRun], run: CheckRun, key: Key) -> Hint | None:
-    """Find the one mistake that explains one of a name's `runs`.
-
-    It must give the same answers on all the name's cases. A second mistake may spoil other checks,
-    so the cases of this one are enough if its wrong numbers are too varied to be equal by accident.
-    """
+    """Find the one mistake that explains one of a name's `runs`. Of several, none is chosen."""
     assert run.failure
     hints = key.hints(run.check.name) if run.check.has_known_mistakes else []
     if run.failure.kind != "value":  # An altered argument is no reason for an exception.
         hints = [hint for hint in hints if not hint.is_as_if]
-
-    def fits_all(hint: Hint) -> bool:
-        return all(_same(ours, theirs) for _, ours, theirs in _compared(runs, hint, key))
-
-    def fits_this(hint: Hint) -> bool:
-        return all(
-            _same(ours, theirs) and not _is_skipped(theirs)
-            if other is run
-            else ours or not theirs or _is_skipped(theirs)
-            for other, ours, theirs in _compared(runs, hint, key)
-        )
-
-    fitting = list(filter(fits_all, hints))
-    if not fitting and len(runs) > 1 and are_varied(run.failures):
-        fitting = list(filter(fits_this, hints))
+    fitting = [hint for hint in hints if _fits_all(_compared(runs, hint, key))]
+    if not fitting and run.failure.kind == "raised":
+        fitting = [hint for hint in hints if _raises_alike(_compared(runs, hint, key), run)]
+    elif not fitting and are_varied(run.failures):
+        fitting = [hint for hint in hints if _fits_check(_compared(runs, hint, key), run)]
     written = [hint for hint in fitting if not hint.is_as_if] or fitting[:1]
     return written[0] if len(written) == 1 else None
+
+
+def _fits_all(cases: Comparison) -> bool:
+    return all(_same(ours, theirs) for _, ours, theirs in cases)
+
+
+def _fits_check(cases: Comparison, run: CheckRun) -> bool:
+    """Say whether one check's answers are the same. A second mistake may spoil the others'."""
+    return all(
+        _same(ours, theirs) and not _is_skipped(theirs)
+        if other is run
+        else ours or not theirs or _is_skipped(theirs)
+        for other, ours, theirs in cases
+    )
+
+
+def _raises_alike(cases: Comparison, run: CheckRun) -> bool:
+    """Say whether the same cases pass, and the same ones raise the exception that is shown.
+
+    What the code does where it gets past that exception depends on its style.
+    """
+    shown = fingerprint(run.failure)
+    return all(
+        (bool(ours), ours == shown) == (bool(theirs), theirs == shown)
+        or (_is_skipped(theirs) and other is not run)
+        for other, ours, theirs in cases
+    )
 
 
 def _compared(runs: list[CheckRun], hint: Hint, key: Key) -> Comparison:
