@@ -66,7 +66,7 @@ def cause(grader, folder, name):
             "return SEEN.setdefault(len(points), RIGHT(weights, points))",
             "earlier calls",
         ),
-        ("planning.evaluate_policy", "return pi @ np.ones(7), 0", "shapes do not fit"),
+        ("planning.evaluate_policy", "return pi @ np.ones(7), 0", "`pi` has shape (1, 2)"),
         ("reinforce.imitation_loss", "return np.exp(logits)", "`.item()`"),
     ],
 )

@@ -210,6 +210,8 @@ def _odd_item(value: Any) -> Any:
 def _exact(pairs: list[Pair]) -> Iterator[str]:
     if not pairs or _variety(np.concatenate([x.ravel() for _, x, _ in pairs])) < MIN_VALUES:
         return
+    if not all(np.isfinite(got).all() for got, _, _ in pairs):
+        return
     relations = OF_ARRAYS + OF_ANY_NUMBERS if pairs[0][1].ndim else OF_ANY_NUMBERS
     yield from (text for text, make in relations if _holds(make, pairs))
     for text in pairs[0][2].factors:
