@@ -29,7 +29,7 @@ FAULTS = {
     "interrupt": ("raise KeyboardInterrupt", "KeyboardInterrupt"),
     "changed argument": ("values[:] = [0] * len(values)", "changed its argument `values`"),
     "nan": ("return float('nan')", "NaN"),
-    "none": ("return None", "`return` is probably missing"),
+    "none": ("return None", "that ran gives None"),
     "shape": ("return [sum(values)]", "shape (1,)"),
     "text": ("return str(sum(values))", "is text, where a number is right"),
     "huge answer": ("return np.zeros(10**7)", "far more than the right one"),
