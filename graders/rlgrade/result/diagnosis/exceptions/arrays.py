@@ -85,7 +85,7 @@ def _shape_in_pieces(crash: Crash, found: Found) -> str:
 
 def _wrong_dtypes(crash: Crash, found: Found) -> str:
     dtypes = [f"`{each.source}` is {each.dtype}" for each in _arrays(crash)[:MAX_NAMED]]
-    problem = f"a tensor {_where(crash)} has the wrong dtype for it"
+    problem = f"a tensor {_where(crash)} has the wrong dtype for its place"
     return f"{problem}: {listing(dtypes)}." if dtypes else f"{problem}."
 
 

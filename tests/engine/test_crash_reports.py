@@ -4,17 +4,10 @@ import pytest
 
 import tiny
 from authoring import assignment, grade
-from in_process import InProcess
 from notebooks import notebook
 from rlgrade.result.home import home_harness
 from rlgrade.spec.settings import Settings
 from support import edit, output_of, prepend
-
-
-@pytest.fixture(scope="module")
-def grader():
-    with InProcess(tiny.TINY) as grader:
-        yield grader
 
 
 def output(grader, tmp_path, total):
