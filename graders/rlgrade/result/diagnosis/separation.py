@@ -11,6 +11,7 @@ from rlgrade.result.diagnosis.relations import Outcomes
 from rlgrade.spec.check import Case, Trait
 
 MIN_SHARE = 0.7  # Of the cases with the trait, at least this share must fail.
+MIN_CONTRAST = 2  # Cases that pass without the trait. Code that is all wrong may well pass one.
 # The chance that failures scattered at random would fit the rule as well. A rule with two traits
 # or with exceptions is one of many more, and must fit better.
 EXACT_ACCIDENT, LOOSE_ACCIDENT = 0.12, 0.01
@@ -26,7 +27,7 @@ def separating_traits(outcomes: Outcomes, may_advise: bool) -> str:
     # A second trait must explain more than one case more, or it may fit by accident.
     best = min(options, key=lambda option: _count(telling, option) + 1.5 * len(option), default=())
     failed, exceptions = len(failing), _count(telling, best)
-    if exceptions == len(telling):
+    if len(telling) - exceptions < MIN_CONTRAST:
         return ""
     accident = math.comb(failed + exceptions, failed) / math.comb(failed + len(telling), failed)
     if accident > (LOOSE_ACCIDENT if exceptions or len(best) > 1 else EXACT_ACCIDENT):
