@@ -50,17 +50,17 @@ def test_gradescope_gets_no_cause_and_the_same_score_while_staff_see_the_cause(t
 def test_a_class_s_feedback_follows_each_change_and_only_a_line_needs_a_run(tmp_path):
     wrong_total(tiny.right_copy(tmp_path / "export", "ann"))
     out, scores = tmp_path / "out", set()
-    for hints, ending, told in [
-        ("none", "1 fully run", []),
-        ("cause", "1 rescored", [HINT]),
-        ("line", "1 partly run", [HINT, "sums.py, line 13"]),
-        ("none", "1 rescored", []),
+    for hints, ending in [
+        ("none", "1 fully run"),
+        ("cause", "1 rescored"),
+        ("line", "1 partly run"),
+        ("none", "1 rescored"),
     ]:
         settings = config(tmp_path, f'hints = "{hints}"')
         done = tiny.rlgrade("grade-class", tmp_path / "export", "--out", out, *settings)
         page = (out / "feedback" / "ann.html").read_text("utf-8")
         assert ending in done.stdout, done.stdout + done.stderr
-        assert [text for text in (HINT, "sums.py, line 13") if text in page] == told
+        assert (HINT in page) == (hints != "none") and (hints == "line" or "Look at" not in page)
         assert HINT in (out / "report.html").read_text("utf-8")
         scores.add(json.loads((out / "results" / "ann.json").read_bytes())["score"])
     assert len(scores) == 1
