@@ -119,6 +119,11 @@ PROBES = """
             yield f"balance {number}", account.balance()
         yield "the other's balance", other.balance()
 """
+GIVEN = """
+    class Holder:
+        def __init__(self):
+            self.owner = "you"
+"""
 ACCOUNT = """
 class Account:
     def __init__(self, start):
@@ -186,6 +191,13 @@ SLIPS = {
     "does not call `super().__init__(…)`, so `self.money`": (
         "Account",
         HEIR[:-1] + " #!\n        self.start = start",
+    ),
+    "so `self.owner` is never set": (
+        "Account",
+        "from bank import Holder"
+        + ACCOUNT.replace("Account", "Account(Holder)")
+        .replace("start):", "start): #!")
+        .replace("+= amount", "+= self.owner"),
     ),
     "`money = …` sets a local variable": account("self.money = start", "money = start #!"),
     "To keep it, write `self.money`": account(
@@ -383,6 +395,14 @@ SLIPS = {
     "`seen` is made once, outside": after(
         "seen = [] #!", function("total(values)", "seen.extend(values)", "return sum(seen)")
     ),
+    "`kept = values` makes no copy": function(
+        "total(values)", "kept = values #!", "return kept.pop()"
+    ),
+    "changes the caller's `values`": function("total(values)", "values.clear()", "return 3"),
+    "`balance` prints its answer": account("return self.money", "print(self.money) #!"),
+    "`balance` is defined twice": account(
+        "return self.money", "return self.money\n    def balance(self):\n        return 0"
+    ),
     "`total` is defined twice": (
         "total",
         "def total(v):\n    return sum(v)\ndef total(v): #!\n    raise NotImplementedError",
@@ -448,6 +468,19 @@ LOOK_ALIKES = {
         "total(values)", "value = 0", "return values[0]"
     ),
     "an old draft below the return": function("square(n)", "return n", "m = n * n", "return m"),
+    "a None that is never read": function("total(values)", "done = [].append(1)", "return None"),
+    "a crash in the later of two drafts": after(
+        "def square(n):\n    return n", function("square(n)", "return n / 0")
+    ),
+    "an inner loop's sum, collected after it": function(
+        "table(n)",
+        "rows = []",
+        "for i, row in [(0, 0)]:",
+        "    for j in range(n):",
+        "        row += j",
+        "    rows.append(row)",
+        "return rows",
+    ),
     "a stub above the work": after(
         "def square(n):\n    raise NotImplementedError", function("square(n)", "return n")
     ),
@@ -456,7 +489,10 @@ LOOK_ALIKES = {
 
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
-    with InProcess(assignment(tmp_path_factory.mktemp("course"), RIGHT, CHECKS, PROBES)) as opened:
+    folder = assignment(tmp_path_factory.mktemp("course"), RIGHT, CHECKS, PROBES)
+    write(folder, {"reference/bank.py": GIVEN})
+    edit(folder, "assignment.toml", "[parts]", 'given = ["bank.py"]\n[parts]')
+    with InProcess(folder) as opened:
         yield opened
 
 

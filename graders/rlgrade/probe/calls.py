@@ -15,6 +15,7 @@ from rlgrade.probe import returns
 from rlgrade.probe.forbid import forbidding
 from rlgrade.probe.missing import missing_name
 from rlgrade.probe.observe import observe, run_probe
+from rlgrade.probe.unchanged import ChangedArgument
 from rlgrade.probe.variables import line_of, variables_of
 from rlgrade.spec.answers import WrongForm, plain
 from rlgrade.spec.check import Answer, Args, Probe, part_of, short
@@ -163,6 +164,7 @@ class Folder(importlib.abc.MetaPathFinder):
         if isinstance(error, Breach):
             failure.kind, failure.message, failure.cause = "breach", text, error.cause
             failure.is_wrong_form = isinstance(error, WrongForm)
+            failure.changed = error.argument if isinstance(error, ChangedArgument) else ""
             return failure
         text = text.replace(self.path, "")[:MAX_ERROR]
         failure.error = type(error).__name__ + (f": {text}" if text else "")

@@ -44,7 +44,7 @@ CRASH_CAUSE = (
 )
 WORKER_TEXTS = (
     *("message", "label", "cause", "exception", "error", "trace"),
-    *("statement", "expression", "missing", "owner", "suggestion"),
+    *("statement", "expression", "missing", "owner", "suggestion", "changed"),
 )
 WORKER_KINDS = ("breach", "raised", "absent", "no import")
 STACK_LINE = re.compile(r'\s*File "(.*)", line (\d{1,9}) in (.*)')

@@ -64,6 +64,7 @@ class Failure(Exception):
     missing: str = ""  # The name that a NameError, an AttributeError or an ImportError lacks.
     owner: str = ""  # The class of the object that lacks an attribute, such as "list" or "module".
     suggestion: str = ""  # A name like the missing one, which does exist.
+    changed: str = ""  # The argument that the call changed, if that is the breach.
     is_wrong_form: bool = False  # Whether the breach is an answer of the wrong type or shape.
     returned: Return | None = None
     printed: str = ""

@@ -4,7 +4,7 @@ Each rule takes a Scene and yields what it finds. Right code has many of the sam
 rule speaks only where the failure is the one that its slip would bring about.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+import ast
 from typing import NamedTuple
 
 from rlgrade.result.diagnosis.known import known_mistake
@@ -21,15 +21,17 @@ from rlgrade.result.diagnosis.slips import (
     sharing,
     statements,
 )
-from rlgrade.result.diagnosis.slips.scene import Found, Scene
+from rlgrade.result.diagnosis.slips.scene import Rule, Scene
+from rlgrade.result.diagnosis.slips.syntax import every
 from rlgrade.result.grading import Grading
 from rlgrade.spec.failure import Failure
 
 # Failures of any other kind say nothing about the name's own code.
 KINDS = ("value", "chance", "breach", "raised", "not started", "absent", "hang")
+MAX_NODES = 4000  # About 400 lines. Some rules take quadratic time, and no limit applies here.
 # The first rule that finds something gives the slip. These are surer than a catalogued mistake
 # that has the same answers, since a method that is never called can look like many a mistake.
-DIRECT = [
+DIRECT: list[Rule] = [
     definitions.indented_name,
     definitions.misspelt_name,
     definitions.lost_method,
@@ -55,7 +57,8 @@ DIRECT = [
     objects.local_for_attribute,
     answers.no_f_before_a_string,
     answers.variable_in_quotes,
-    linted.misspelt_variable,
+    linted.misspelt_start,
+    linted.misspelt_update,
     linted.global_made_local,
     looping.started_again,
     looping.left_out_of_loop,
@@ -69,7 +72,7 @@ DIRECT = [
     statements.new_value_for_an_item,
 ]
 # For these, an author's own hint is the better one.
-INDIRECT = [
+INDIRECT: list[Rule] = [
     answers.wrong_start,
     answers.order_lost_in_a_set,
     answers.wrong_way_to_add,
@@ -79,6 +82,7 @@ INDIRECT = [
     looping.overwritten,
     looping.letters_for_words,
     looping.one_variable_for_two_loops,
+    sharing.changed_argument,
     sharing.one_row_appended,
     sharing.changed_default,
     sharing.shared_by_objects,
@@ -100,9 +104,9 @@ class Slip(NamedTuple):
 
 def slip_behind(grading: Grading, name: str, failure: Failure) -> Slip | None:
     """Find the slip that explains one failure of a name. No code of the submission's runs."""
-    if failure.kind not in KINDS:
-        return None
     scene = Scene(grading, name, failure)
+    if failure.kind not in KINDS or len(every(ast.AST, *scene.suspects)) > MAX_NODES:
+        return None
     try:
         if slip := _first(DIRECT, scene):
             return slip
@@ -114,7 +118,7 @@ def slip_behind(grading: Grading, name: str, failure: Failure) -> Slip | None:
     )
 
 
-def _first(rules: Sequence[Callable[[Scene], Iterator[Found]]], scene: Scene) -> Slip | None:
+def _first(rules: list[Rule], scene: Scene) -> Slip | None:
     for rule in rules:
         for node, cause in rule(scene):
             return Slip(cause, scene.place(node) if node else "")

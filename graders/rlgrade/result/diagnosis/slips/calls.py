@@ -96,7 +96,7 @@ def _is_never_data(node: ast.expr) -> bool:
 
 def _names_code(node: ast.expr, function: ast.FunctionDef, scene: Scene) -> bool:
     """Say whether an expression is a function or a method, and not a variable or a property."""
-    name, definitions = last_name(node), scene.uses.definitions.values()
+    name, definitions = last_name(node), [*scene.uses.definitions.values(), *scene.given_classes]
     if isinstance(node, ast.Name):
         functions = [each for each in scene.reached.values() if isinstance(each, ast.FunctionDef)]
         is_local = name in {*parameters(function), *variables_assigned(function)}

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 
+from rlgrade.result.diagnosis.slips.flow import returns_a_value
 from rlgrade.result.diagnosis.slips.scene import Definition, Found, Scene
 from rlgrade.result.diagnosis.slips.syntax import (
     every,
@@ -109,6 +110,8 @@ def _written(*classes: ast.ClassDef) -> set[str]:
 
 def _lack_would_show(scene: Scene, name: str, lost: ast.FunctionDef) -> bool:
     """Say whether the failure is what comes of having no such method."""
+    if name == "__init__" and returns_a_value(lost):  # Such as a real `__int__`.
+        return False
     if scene.failure.kind == "not started":
         stubs = [each for each in scene.methods if scene.stopped_in(each)]
         return all(each.name == name for each in stubs)

@@ -8,6 +8,7 @@ from rlgrade.result.diagnosis.slips.syntax import (
     container,
     every,
     last_name,
+    own,
     variable,
     variables_assigned,
     variables_read,
@@ -41,9 +42,9 @@ CONTAINER_MAKERS = {
 }
 
 
-def blocks(root: ast.AST) -> Iterator[list[ast.stmt]]:
+def blocks(*roots: ast.AST) -> Iterator[list[ast.stmt]]:
     """Find each run of statements that share an indent."""
-    for node in every(ast.AST, root):
+    for node in every(ast.AST, *roots):
         for field in ("body", "orelse", "finalbody"):
             if isinstance(block := getattr(node, field, None), list) and block:
                 yield block
@@ -155,3 +156,28 @@ def names_for(name: str, function: ast.FunctionDef) -> list[str]:
     """List a variable, and those that `a = b` makes the same object."""
     pairs = [{variable(target), variable(value)} for target, value in assignments(function)]
     return sorted({name}.union(*(pair for pair in pairs if name in pair)) - {""}) if name else []
+
+
+def returns_a_value(function: ast.FunctionDef) -> bool:
+    return any(each.value for each in own(ast.Return, function))
+
+
+def last_statements(block: list[ast.stmt]) -> list[ast.stmt]:
+    """List the statements after which a block may end, with no `return` or `raise`."""
+    last = block[-1]
+    has_no_break = not every(ast.Break, last)
+    match last:
+        case ast.Return() | ast.Raise():
+            return []
+        case ast.While(ast.Constant()) if has_no_break:
+            return []
+        case ast.For(orelse=orelse) | ast.While(orelse=orelse) if orelse and has_no_break:
+            return last_statements(orelse)
+        case ast.If(_, body, orelse):
+            return last_statements(body) + (last_statements(orelse) if orelse else [last])
+        case ast.With(body=body):
+            return last_statements(body)
+        case ast.Try(body, handlers, orelse):
+            branches = [orelse or body, *(handler.body for handler in handlers)]
+            return [each for branch in branches for each in last_statements(branch)]
+    return [last]

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from rlgrade.result.diagnosis.slips.flow import Loop, additions, blocks, changes
-from rlgrade.result.diagnosis.slips.scene import Found, Scene
+from rlgrade.result.diagnosis.slips.scene import Found, Scene, for_wrong_answers
 from rlgrade.result.diagnosis.slips.syntax import (
     container,
     every,
@@ -65,9 +65,10 @@ def _ways_out(block: list[ast.stmt]) -> list[ast.stmt]:
     return []
 
 
+@for_wrong_answers
 def after_return(scene: Scene) -> Iterator[Found]:
     """A change stands below a `return`. An old draft, which has its own `return`, is left alone."""
-    for function in scene.functions if scene.is_wrong_answer else []:
+    for function in scene.functions:
         for block in blocks(function):
             ends = [each for each in block if isinstance(each, ast.Return)]
             rest = block[block.index(ends[0]) + 1 :] if ends else []

@@ -8,9 +8,17 @@ from typing import Any, TypeVar
 from pyflakes import messages
 from pyflakes.checker import Checker
 
-from rlgrade.result.diagnosis.slips.flow import after, changes, looped_over, loops, starts_before
+from rlgrade.result.diagnosis.slips.flow import (
+    Loop,
+    after,
+    blocks,
+    changes,
+    looped_over,
+    loops,
+    starts_before,
+)
 from rlgrade.result.diagnosis.slips.operators import IS_FOR_EQUALS
-from rlgrade.result.diagnosis.slips.scene import Found, Scene
+from rlgrade.result.diagnosis.slips.scene import Found, Scene, for_wrong_answers
 from rlgrade.result.diagnosis.slips.syntax import (
     every,
     is_stub,
@@ -45,36 +53,39 @@ def _warned(
                 yield function, node
 
 
-def misspelt_variable(scene: Scene) -> Iterator[Found]:
-    """A variable is set and never read, and one that is spelt almost alike needed that value."""
+def misspelt_start(scene: Scene) -> Iterator[Found]:
+    """A variable is set and never read, and one that is spelt almost alike has no value."""
+    missing = scene.missing_variable
     for function, target in _warned(scene, messages.UnusedVariable, ast.Name):
-        missing = scene.missing_variable
         if missing and scene.stopped_in(function) and nearest(target.id, [missing]):
             is_outvoted = len(uses_of(missing, function)) > 1
-            yield Found(
-                target if is_outvoted else None,
-                f"the code sets `{target.id}`, but reads `{missing}`.",
-            )
-        for loop in loops(function) if scene.is_wrong_answer or scene.is_endless else []:
-            # These start before the loop, which never changes them.
-            stuck = {*starts_before(loop, function), *parameters(function)} - variables_assigned(
-                loop
-            )
-            read_later = variables_read(
-                *after(loop, function), *([loop.test] if isinstance(loop, ast.While) else [])
-            )
-            meant = nearest(target.id, stuck & read_later)
-            if (
-                meant
-                and target in every(ast.Name, loop)
-                and not changes(meant, loop)
-                and meant != looped_over(loop)[0]
-            ):
+            cause = f"the code sets `{target.id}`, but reads `{missing}`."
+            yield Found(target if is_outvoted else None, cause)
+
+
+def misspelt_update(scene: Scene) -> Iterator[Found]:
+    """A loop sets a variable that is never read, and not one that is spelt almost alike."""
+    if not (scene.is_wrong_answer or scene.is_endless):
+        return
+    for function, target in _warned(scene, messages.UnusedVariable, ast.Name):
+        for loop in loops(function):
+            meant = nearest(target.id, _never_updated(loop, function))
+            if meant and target in every(ast.Name, loop):
                 yield Found(
                     target,
                     f"`{target.id}` is set but never read, and `{meant}` never changes: one "
                     "may be a misspelling of the other.",
                 )
+
+
+def _never_updated(loop: Loop, function: ast.FunctionDef) -> set[str]:
+    """Find the variables that are set before a loop and count after it, but stay as they are."""
+    test = [loop.test] if isinstance(loop, ast.While) else []
+    needed = variables_read(*after(loop, function), *test) - {looped_over(loop)[0]}
+    started = {*starts_before(loop, function), *parameters(function)}
+    return {
+        name for name in (started & needed) - variables_assigned(loop) if not changes(name, loop)
+    }
 
 
 def global_made_local(scene: Scene) -> Iterator[Found]:
@@ -87,9 +98,8 @@ def global_made_local(scene: Scene) -> Iterator[Found]:
             yield Found(None, cause)
 
 
+@for_wrong_answers
 def misleading_syntax(scene: Scene) -> Iterator[Found]:
-    if not scene.is_wrong_answer:
-        return
     for _, test in _warned(scene, messages.IsLiteral, ast.Compare):
         if not any(_is_one_object(each) for each in (test.left, *test.comparators)):
             yield Found(test, IS_FOR_EQUALS)
@@ -109,26 +119,21 @@ def _is_one_object(literal: ast.expr) -> bool:
 
 def replaced_definition(scene: Scene) -> Iterator[Found]:
     """A second `def` of the same name takes the place of the first."""
-    for function in scene.functions:
-        path = scene.path_of(function)
-        for warning in _warnings(scene.files[path]):
-            if (
-                isinstance(warning, messages.RedefinedWhileUnused)
-                and warning.lineno == function.lineno
-            ):
-                _, number = warning.message_args
-                earlier = [
-                    each
-                    for each in every(ast.FunctionDef, *scene.top_level(module_at(path)))
-                    if each.lineno == number
-                ]
-                if (
-                    earlier
-                    and not is_stub(earlier[0])
-                    and ast.dump(earlier[0]) != ast.dump(function)
-                ):
-                    cause = (
-                        f"`{function.name}` is defined twice. Only the later one counts, and not "
-                        f"the one at {scene.place(earlier[0])}."
-                    )
-                    yield Found(function if is_stub(function) else None, cause)
+    for function, later in _warned(scene, messages.RedefinedWhileUnused, ast.FunctionDef):
+        statements = scene.top_level(module_at(scene.path_of(function)))
+        block = next(each for each in [statements, *blocks(*statements)] if later in each)
+        above = [each for each in block[: block.index(later)] if isinstance(each, ast.FunctionDef)]
+        replaced = [each for each in above if each.name == later.name and not is_stub(each)]
+        if not replaced or ast.dump(replaced[-1]) == ast.dump(later):
+            continue
+        is_unwritten = is_stub(later) and (scene.stopped_in(later) or not scene.stopped_at)
+        if (
+            is_unwritten
+            or scene.is_wrong_answer
+            or scene.raised(rf"^TypeError: .*\b{later.name}\(\) ")
+        ):
+            yield Found(
+                later if is_unwritten else None,
+                f"`{later.name}` is defined twice. Only the later one counts, and not "
+                f"the one at {scene.place(replaced[-1])}.",
+            )

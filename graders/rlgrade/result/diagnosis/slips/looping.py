@@ -21,7 +21,7 @@ from rlgrade.result.diagnosis.slips.flow import (
     simple,
     starts_before,
 )
-from rlgrade.result.diagnosis.slips.scene import Found, Scene
+from rlgrade.result.diagnosis.slips.scene import Found, Scene, for_wrong_answers
 from rlgrade.result.diagnosis.slips.syntax import (
     assignments,
     container,
@@ -86,7 +86,7 @@ def left_out_of_loop(scene: Scene) -> Iterator[Found]:
     for function, loop in scene.each(ast.For):
         block = next(each for each in blocks(function) if loop in each)
         starts = starts_before(loop, function)
-        set_in_loop = variables_assigned(loop) - {*starts, *parameters(function)}
+        set_in_loop = _set_only_in(loop, function)
         for statement in simple(block[block.index(loop) + 1 :][:1]):
             used = set_in_loop & (variables_read(statement) - variables_assigned(statement))
             collects = any(
@@ -120,9 +120,10 @@ def no_rounds(scene: Scene) -> Iterator[Found]:
             )
 
 
+@for_wrong_answers
 def empty_range(scene: Scene) -> Iterator[Found]:
     """A `range` that is to count down has no step, or has its ends the wrong way round."""
-    for _, call in scene.each(ast.Call) if scene.is_wrong_answer else []:
+    for _, call in scene.each(ast.Call):
         bounds = list(map(ast.unparse, call.args)) if variable(call.func) == "range" else []
         match bounds:
             case [start, "0" | "-1"] if "-" not in start.removesuffix(" - 1"):
@@ -222,8 +223,9 @@ def item_for_index(scene: Scene) -> Iterator[Found]:
                 )
 
 
+@for_wrong_answers
 def letters_for_words(scene: Scene) -> Iterator[Found]:
-    for function, loop in scene.each(ast.For) if scene.is_wrong_answer else []:
+    for function, loop in scene.each(ast.For):
         item, text = variable(loop.target), variable(loop.iter)
         is_split = any(is_call_of("split", call) for call in every(ast.Call, function))
         is_text = function is scene.definition and isinstance(scene.arguments.get(text), str)
@@ -256,3 +258,8 @@ def one_variable_for_two_loops(scene: Scene) -> Iterator[Found]:
                 yield Found(
                     inner, f"the inner loop reuses `{name}`, and so overwrites the outer loop's."
                 )
+
+
+def _set_only_in(loop: Loop, function: ast.FunctionDef) -> set[str]:
+    above = [each for each in every(ast.expr, function) if each.lineno < loop.lineno]
+    return variables_assigned(loop) - {*map(variable, above), *parameters(function)}

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from rlgrade.result.diagnosis.slips.flow import additions, is_empty, is_never_read
-from rlgrade.result.diagnosis.slips.scene import Found, Scene
+from rlgrade.result.diagnosis.slips.scene import Found, Scene, for_wrong_answers
 from rlgrade.result.diagnosis.slips.syntax import (
     assignments,
     every,
@@ -76,7 +76,7 @@ def no_super_init(scene: Scene) -> Iterator[Found]:
 def attribute_not_kept(scene: Scene) -> Iterator[Found]:
     """An attribute is missing, and `__init__` has a statement that was meant to set it."""
     name = scene.missing_attribute
-    attribute, constructors = f"self.{name}", _constructors(scene) if name else []
+    attribute, constructors = f"self.{name}", scene.constructors if name else []
     for target, value in assignments(*constructors):
         if variable(target) == name and variable(value) == attribute:
             yield Found(target, f"`{name} = {attribute}` is the wrong way round.")
@@ -86,7 +86,7 @@ def attribute_not_kept(scene: Scene) -> Iterator[Found]:
 
 def attribute_never_set(scene: Scene) -> Iterator[Found]:
     """An attribute is missing, and a variable of the same name shows what was meant."""
-    name, constructors = scene.missing_attribute, _constructors(scene)
+    name, constructors = scene.missing_attribute, scene.constructors
     attribute = f"self.{name}"
     if not name or attribute in variables_assigned(*scene.classes):
         return
@@ -108,10 +108,6 @@ def attribute_never_set(scene: Scene) -> Iterator[Found]:
         yield Found(None, f"`__init__` takes `{name}`, but never keeps it as `{attribute}`.")
 
 
-def _constructors(scene: Scene) -> list[ast.FunctionDef]:
-    return [each for each in scene.methods if each.name == "__init__"]
-
-
 def misspelt_attribute(scene: Scene) -> Iterator[Found]:
     """An attribute is set and never read, and one that is spelt almost alike is read."""
     attributes = every(ast.Attribute, *scene.classes)
@@ -128,7 +124,7 @@ def misspelt_attribute(scene: Scene) -> Iterator[Found]:
                 is_outvoted = len(uses_of(f"self.{meant}", *scene.classes)) > 1
                 yield Found(target if is_outvoted else None, cause)
             elif scene.is_wrong_answer and method.name != "__init__":
-                in_constructor = variables_assigned(*_constructors(scene))
+                in_constructor = variables_assigned(*scene.constructors)
                 if f"self.{meant}" in in_constructor and f"self.{name}" not in in_constructor:
                     yield Found(target, cause)
 
@@ -147,7 +143,7 @@ def attribute_without_self(scene: Scene) -> Iterator[Found]:
             yield Found(
                 use, f"`{name}` belongs to the object, so it must be written `self.{name}`."
             )
-        elif any(name in parameters(each) for each in _constructors(scene) if each in elsewhere):
+        elif any(name in parameters(each) for each in scene.constructors if each in elsewhere):
             yield Found(
                 use,
                 f"`{name}` is an argument of `__init__`. Other methods see only what is kept "
@@ -155,14 +151,17 @@ def attribute_without_self(scene: Scene) -> Iterator[Found]:
             )
 
 
+@for_wrong_answers
 def local_for_attribute(scene: Scene) -> Iterator[Found]:
     """A method assigns to `a`, where it is the object's `self.a` that had to change."""
     attributes = variables_assigned(*scene.classes)
-    for method in scene.methods if scene.is_wrong_answer else []:
+    for method in scene.methods:
         for statement in every(ast.Assign, method):
             name = variable(statement.targets[0])
             attribute = f"self.{name}"
-            if attribute not in attributes - variables_assigned(method):
+            if attribute not in attributes - variables_assigned(method) or name in parameters(
+                method
+            ):
                 continue
             is_a_copy = variable(statement.value) == attribute
             if (is_never_read(statement, method) and not is_a_copy) or _is_only_update(

@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from rlgrade.result.diagnosis.slips.scene import Found, Scene
+from rlgrade.result.diagnosis.slips.scene import Found, Scene, for_wrong_answers
 from rlgrade.result.diagnosis.slips.syntax import container, every, last_name, quote, variable
 
 EMPTIES = {"[]", "()"}
@@ -91,12 +91,12 @@ def or_of_a_constant(scene: Scene) -> Iterator[Found]:
     """`a == 1 or 2`, and `a == [] or ()`."""
     for function, test in scene.each(ast.BoolOp):
         match test.values:
-            case [ast.Compare(left, [ast.Eq() | ast.NotEq()]), *_, last]:
+            case [ast.Compare(left, [ast.Eq() | ast.NotEq()], [first]), *_, last]:
                 pass
             case _:
                 continue
         if isinstance(last, ast.Constant) and type(last.value) in (str, int) and last.value:
-            shows = scene.is_wrong_answer or scene.is_endless
+            shows = isinstance(first, ast.Constant) and (scene.is_wrong_answer or scene.is_endless)
         else:
             shows = repr(scene.argument(variable(left), function)) == ast.unparse(last)
         if shows:
@@ -128,15 +128,15 @@ def other_kind_of_empty(scene: Scene) -> Iterator[Found]:
                 )
 
 
+@for_wrong_answers
 def is_for_equals(scene: Scene) -> Iterator[Found]:
-    """`is` between two things that are looked up or worked out, where pyflakes sees no literal."""
-    for _, test in scene.each(ast.Compare) if scene.is_wrong_answer else []:
-        sides = [test.left, *test.comparators]
-        is_a_value = all(
-            isinstance(each, ast.Attribute | ast.Subscript | ast.BinOp) for each in sides
-        )
-        is_a_constant = any(
-            last_name(each).isupper() for each in sides
-        )  # Such as an enum's member.
-        if isinstance(test.ops[0], ast.Is | ast.IsNot) and is_a_value and not is_a_constant:
-            yield Found(test, IS_FOR_EQUALS)
+    """`is` between two items, or one field of two objects. pyflakes knows only of literals."""
+    for _, test in scene.each(ast.Compare):
+        match test:
+            case ast.Compare(left, [ast.Is() | ast.IsNot()], [right]):
+                are_items = all(
+                    isinstance(each, ast.Subscript | ast.BinOp) for each in (left, right)
+                )
+                field = last_name(left) if isinstance(left, ast.Attribute) else ""
+                if are_items or (field == last_name(right) and field[:1].isalpha()):
+                    yield Found(test, IS_FOR_EQUALS)

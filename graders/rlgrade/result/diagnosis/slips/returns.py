@@ -1,9 +1,11 @@
 """Slips by which a value comes to be None, or an answer is not returned."""
 
 import ast
+import builtins
 from collections.abc import Iterator
 
-from rlgrade.result.diagnosis.slips.flow import CHANGING_METHODS, IN_PLACE_METHODS, blocks
+from rlgrade.result.diagnosis.slips.flow import IN_PLACE_METHODS, last_statements, returns_a_value
+from rlgrade.result.diagnosis.slips.purity import is_pure
 from rlgrade.result.diagnosis.slips.scene import Found, Scene
 from rlgrade.result.diagnosis.slips.syntax import (
     assignments,
@@ -15,6 +17,7 @@ from rlgrade.result.diagnosis.slips.syntax import (
     own,
     quote,
     variable,
+    variables_read,
 )
 
 
@@ -24,6 +27,8 @@ def result_of_a_change(scene: Scene) -> Iterator[Found]:
     for function in scene.functions:
         kept_as = {value: variable(target) for target, value in assignments(function)}
         for call in _calls_for_a_value(function):
+            if kept_as.get(call) and kept_as[call] not in variables_read(*scene.functions):
+                continue
             match call.func:
                 case ast.Name("print") if scene.met_none:
                     yield Found(
@@ -53,45 +58,40 @@ def _calls_for_a_value(function: ast.FunctionDef) -> list[ast.Call]:
 
 def no_return(scene: Scene) -> Iterator[Found]:
     """A function whose result is needed gives None, on every path or on this one."""
-    needed = (
-        [each for each in _needed_results(scene) if not is_stub(each) and not _yields(each)]
-        if scene.met_none
-        else []
-    )
-    for function in needed:
-        ends = _last_statements(function.body)
-        never_returns = not any(each.value for each in own(ast.Return, function))
-        if not never_returns and any(map(_may_hold_none, scene.functions)):
+    for function in _needed_results(scene) if scene.met_none else []:
+        name, ends = function.name, last_statements(function.body)
+        if returns_a_value(function) and any(map(_may_hold_none, scene.functions)):
             continue
         for last in ends:
-            if is_call_of(function.name, last):
-                yield Found(
-                    last, f"`{function.name}` calls itself, but does not `return` what that gives."
-                )
+            if is_call_of(name, last):
+                yield Found(last, f"`{name}` calls itself, but does not `return` what that gives.")
         if prints := [last for last in ends if is_call_of("print", last)]:
-            is_sure = len(prints) == len(ends) == 1
-            yield Found(prints[0] if is_sure else None, _prints(function))
+            yield Found(prints[0] if len(ends) == 1 else None, _prints(function))
         match ends:
-            case [ast.Expr(value)] if not any(is_call_of(name, value) for name in CHANGING_METHODS):
+            case [ast.Expr(value)] if _is_a_result(value, scene):
                 yield Found(value, f"{quote(value)} is worked out, but not returned.")
-        if never_returns and isinstance(function.body[-1], ast.Return):
-            yield Found(
-                function.body[-1],
-                f"the `return` of `{function.name}` has no value, and so gives None.",
-            )
-        elif never_returns:
-            yield Found(None, f"`{function.name}` has no `return` with a value, and so gives None.")
+        if not returns_a_value(function):
+            last = function.body[-1]
+            cause = f"`{name}` has no `return` with a value, and so gives None."
+            yield Found(last if isinstance(last, ast.Return) else None, cause)
+
+
+def _is_a_result(value: ast.expr, scene: Scene) -> bool:
+    if not isinstance(value, ast.Call):
+        return not isinstance(value, ast.Constant)
+    callees = [each for each in scene.reached.values() if is_call_of(each.name, value)]
+    gives_one = any(isinstance(each, ast.ClassDef) or returns_a_value(each) for each in callees)
+    return gives_one or is_pure(value, scene) or variable(value.func) in vars(builtins)
 
 
 def printed_in_a_branch(scene: Scene) -> Iterator[Found]:
     """The right answer is printed by a branch that does nothing else, and the code goes on."""
-    function = scene.definition
-    printed = scene.failure.printed.splitlines()
+    function, printed = scene.definition, scene.failure.printed.splitlines()
     if isinstance(function, ast.FunctionDef) and printed[:1] == [str(scene.expected)]:
-        calls = [call for call in every(ast.Call, function) if is_call_of("print", call)]
-        for block in blocks(function) if len(calls) == 1 else []:
-            if len(block) == 1 and is_call_of("print", block[0]):
-                yield Found(block[0], _prints(function))
+        prints = [each for each in every(ast.Expr, function) if is_call_of("print", each)]
+        for branch in every(ast.If, function) if len(prints) == 1 else []:
+            if prints in (branch.body, branch.orelse):
+                yield Found(prints[0], _prints(function))
 
 
 def get_without_default(scene: Scene) -> Iterator[Found]:
@@ -111,20 +111,12 @@ def _needed_results(scene: Scene) -> list[ast.FunctionDef]:
     """List the functions whose results the code or the check uses."""
     names = {last_name(call.func) for each in scene.functions for call in _calls_for_a_value(each)}
     names |= {last_name(each.value) for _, each in scene.each(ast.keyword)}  # Such as `key=f`.
-    if not scene.stopped_at:
-        handout = every(ast.FunctionDef, *scene.stubs.values())
-        valued = [
-            each.name for each in handout if each.returns and ast.unparse(each.returns) != "None"
-        ]
-        names |= scene.handout_methods.intersection(valued)
-    if (
-        scene.got_none
-        and isinstance(scene.definition, ast.FunctionDef)
-        and not scene.run.check.probe.changes
-    ):
-        names.add(scene.definition.name)
-    inner = [each for _, each in scene.each(ast.FunctionDef)]
-    return [each for each in inner if each.name in names]
+    if returned := scene.failure.returned:
+        names.add(returned.function.rpartition(".")[2])
+    elif scene.got_none:  # It is not known which method gave it.
+        names |= {each.name for each in scene.methods if _is_meant_to_answer(each, scene)}
+    functions = [each for _, each in scene.each(ast.FunctionDef) if each.name in names]
+    return [each for each in functions if not (is_stub(each) or _yields(each))]
 
 
 def _yields(function: ast.FunctionDef) -> bool:
@@ -144,22 +136,11 @@ def _is_a_bare_get(call: ast.Call) -> bool:
     return is_call_of("get", call) and len(call.args) == 1
 
 
-def _last_statements(block: list[ast.stmt]) -> list[ast.stmt]:
-    """List the statements after which a block may end, with no `return` or `raise`."""
-    match last := block[-1]:
-        case ast.Return() | ast.Raise():
-            return []
-        case ast.While(ast.Constant()) if not every(ast.Break, last):
-            return []
-        case ast.If(_, body, orelse):
-            return _last_statements(body) + (_last_statements(orelse) if orelse else [last])
-        case ast.With(body=body):
-            return _last_statements(body)
-        case ast.Try(body, handlers, orelse):
-            branches = [orelse or body, *(handler.body for handler in handlers)]
-            return [each for branch in branches for each in _last_statements(branch)]
-        case ast.For(orelse=orelse) | ast.While(orelse=orelse) if orelse and not every(
-            ast.Break, last
-        ):
-            return _last_statements(orelse)
-    return [last]
+def _is_meant_to_answer(method: ast.FunctionDef, scene: Scene) -> bool:
+    """Go by the handout's annotation, or else by whether the method does nothing but print."""
+    stubs = [
+        each for each in every(ast.FunctionDef, *scene.stubs.values()) if each.name == method.name
+    ]
+    if annotations := [ast.unparse(each.returns) for each in stubs if each.returns]:
+        return "None" not in annotations
+    return bool(stubs) and all(is_call_of("print", each) for each in method.body)

@@ -3,8 +3,8 @@
 import ast
 import math
 import re
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from functools import cached_property, wraps
 from typing import NamedTuple
 
 from rlgrade.judge.runs import CheckRun
@@ -22,7 +22,6 @@ from rlgrade.result.grading import Grading
 from rlgrade.spec.answers import NO_RETURN
 from rlgrade.spec.check import Args, Case, part_of, short
 from rlgrade.spec.failure import Failure
-from rlgrade.submission.effects import mentions
 from rlgrade.submission.imports import module_at
 from rlgrade.submission.places import place
 from rlgrade.submission.source import imported_name, parse
@@ -42,12 +41,11 @@ class Scene:
     def __init__(self, grading: Grading, name: str, failure: Failure) -> None:
         self.grading, self.name, self.failure = grading, name, failure
         self.uses, self.files = grading.uses, grading.submission.files
-        given = grading.assignment.manifest.given
         # The student's own modules that can be read, each with its path.
         self.paths = {
             module_at(path): path
             for path in self.files
-            if path.endswith(".py") and path not in given and not self.uses.is_lost(module_at(path))
+            if path.endswith(".py") and not self.uses.is_lost(module_at(path))
         }
 
     # The failure.
@@ -164,7 +162,7 @@ class Scene:
 
     @cached_property
     def reached(self) -> dict[Node, Definition]:
-        """The definitions that the name reaches, its own first. Given ones are among them."""
+        """The definitions that the name reaches, its own first."""
         own = part_of(self.name), short(self.name)
         found = {
             node: self.uses.definitions.get(node)
@@ -186,16 +184,15 @@ class Scene:
     def classes(self) -> list[ast.ClassDef]:
         return [each for each in self.suspects if isinstance(each, ast.ClassDef)]
 
+    @cached_property
+    def given_classes(self) -> list[ast.ClassDef]:
+        files = self.grading.assignment.given_files
+        statements = [each for path in files if path.endswith(".py") for each in parse(files[path])]
+        return [each for each in statements if isinstance(each, ast.ClassDef)]
+
     def lineage(self, cls: ast.ClassDef) -> list[ast.ClassDef]:
-        """List a class, and then those that it inherits from, as far as the submission has them."""
-        known = {
-            each.name: each for each in self.reached.values() if isinstance(each, ast.ClassDef)
-        }
-        found = [cls]
-        for each in found:
-            bases = [known.get(last_name(base)) for base in each.bases]
-            found += [base for base in bases if base and base not in found]
-        return found
+        """List a class, and then the student's and the given ones that it inherits from."""
+        return _lineage(cls, [*self.given_classes, *self.reached.values()])
 
     @cached_property
     def handout_methods(self) -> set[str]:
@@ -203,9 +200,7 @@ class Scene:
         stub = self.stubs.get(short(self.name))
         if not isinstance(stub, ast.ClassDef):
             return set()
-        bases = [self.stubs.get(name) for name, _ in mentions(stub)]
-        given = [each for node, each in self.reached.items() if node[0] not in self.paths]
-        classes = [each for each in [stub, *bases, *given] if isinstance(each, ast.ClassDef)]
+        classes = _lineage(stub, [*self.given_classes, *self.stubs.values()])
         return {name for cls in classes for name in methods_of(cls)}
 
     @cached_property
@@ -238,6 +233,10 @@ class Scene:
     @cached_property
     def methods(self) -> list[ast.FunctionDef]:
         return [each for each in self.functions if any(each in cls.body for cls in self.classes)]
+
+    @property
+    def constructors(self) -> list[ast.FunctionDef]:
+        return [each for each in self.methods if each.name == "__init__"]
 
     def each(self, kind: type[Kind]) -> Iterator[tuple[ast.FunctionDef, Kind]]:
         """Find the nodes of one kind in the code that can run, each with its function."""
@@ -275,6 +274,15 @@ class Scene:
         return place(self.files, self.path_of(node), node.lineno)
 
 
+def _lineage(cls: ast.ClassDef, definitions: list[Definition]) -> list[ast.ClassDef]:
+    known = {each.name: each for each in definitions if isinstance(each, ast.ClassDef)}
+    found = [cls]
+    for each in found:
+        bases = [known.get(last_name(base)) for base in each.bases]
+        found += [base for base in bases if base and base not in found]
+    return found
+
+
 def _runs_unnamed(function: ast.FunctionDef) -> bool:
     """Say whether Python calls a method by itself, as it does `__init__`."""
     return function.name.startswith("__") and function.name.endswith("__")
@@ -284,3 +292,16 @@ def _holds_none(value: object) -> bool:
     if isinstance(value, list | dict):
         return any(map(_holds_none, value.values() if isinstance(value, dict) else value))
     return value is None
+
+
+Rule = Callable[[Scene], Iterator[Found]]
+
+
+def for_wrong_answers(rule: Rule) -> Rule:
+    """Keep a rule silent about any other failure, such as an exception."""
+
+    @wraps(rule)
+    def guarded(scene: Scene) -> Iterator[Found]:
+        return rule(scene) if scene.is_wrong_answer else iter(())
+
+    return guarded

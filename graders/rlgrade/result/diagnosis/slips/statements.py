@@ -5,93 +5,18 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rlgrade.result.diagnosis.slips.flow import blocks, is_never_read, simple
-from rlgrade.result.diagnosis.slips.scene import Found, Scene
+from rlgrade.result.diagnosis.slips.flow import blocks, is_never_read, returns_a_value, simple
+from rlgrade.result.diagnosis.slips.purity import is_pure
+from rlgrade.result.diagnosis.slips.scene import Found, Scene, for_wrong_answers
 from rlgrade.result.diagnosis.slips.syntax import (
     every,
-    is_assigned,
     is_call_of,
-    last_name,
-    own,
     parameters,
     quote,
     variable,
     variables_assigned,
     variables_read,
 )
-
-# All of these give a new value, and change nothing.
-PURE_BUILTINS = {
-    "abs",
-    "float",
-    "int",
-    "list",
-    "max",
-    "min",
-    "reversed",
-    "round",
-    "set",
-    "sorted",
-    "str",
-    "sum",
-    "tuple",
-}
-PURE_METHODS = {
-    *(
-        "capitalize",
-        "join",
-        "lower",
-        "lstrip",
-        "replace",
-        "rstrip",
-        "split",
-        "strip",
-        "title",
-        "upper",
-        "union",
-        "intersection",
-        "difference",
-    ),
-    *(
-        "astype",
-        "clamp",
-        "clip",
-        "copy",
-        "detach",
-        "flatten",
-        "mean",
-        "reshape",
-        "round",
-        "squeeze",
-        "sum",
-        "transpose",
-        "unsqueeze",
-    ),
-}
-PURE_IN_LIBRARIES = {
-    *PURE_METHODS,
-    *(
-        "abs",
-        "append",
-        "array",
-        "asarray",
-        "cat",
-        "concatenate",
-        "delete",
-        "exp",
-        "flip",
-        "hstack",
-        "insert",
-        "log",
-        "maximum",
-        "minimum",
-        "sort",
-        "sqrt",
-        "stack",
-        "vstack",
-        "where",
-    ),
-}
 
 
 def dropped_result(scene: Scene) -> Iterator[Found]:
@@ -101,7 +26,7 @@ def dropped_result(scene: Scene) -> Iterator[Found]:
                 cause = f"{quote(value)} compares, and changes nothing. To assign, write `=`."
             case ast.BinOp() | ast.UnaryOp(ast.USub() | ast.UAdd()):
                 cause = f"{quote(value)} is worked out, but the result is not kept."
-            case ast.Call() if _is_pure(value, scene) and not _may_be_needless(
+            case ast.Call() if is_pure(value, scene) and not _may_be_needless(
                 value, function, scene
             ):
                 cause = (
@@ -143,40 +68,10 @@ def _may_be_needless(call: ast.Call, function: ast.FunctionDef, scene: Scene) ->
     return False
 
 
-def _is_pure(call: ast.Call, scene: Scene) -> bool:
-    name = last_name(call.func)
-    if any(keyword.arg in ("out", "inplace", "copy") for keyword in call.keywords):
-        return False
-    for function in scene.functions:
-        if function.name == name:
-            return _only_returns(function)
-    if not isinstance(call.func, ast.Attribute):
-        return name in PURE_BUILTINS and not every(ast.Call, *call.args)
-    return name in (
-        PURE_IN_LIBRARIES if variable(call.func.value) in scene.libraries else PURE_METHODS
-    )
-
-
-def _only_returns(function: ast.FunctionDef) -> bool:
-    """Say whether a function of the student's surely does nothing but work out its result."""
-    harmless = {*PURE_BUILTINS, *PURE_METHODS, "len", "range", function.name}
-    calls_others = any(last_name(call.func) not in harmless for call in every(ast.Call, function))
-    stores = any(
-        is_assigned(each) and not isinstance(each, ast.Name | ast.Tuple)
-        for each in every(ast.expr, function)
-    )
-    acts = any(
-        isinstance(each, ast.Raise | ast.Assert | ast.Global | ast.Nonlocal | ast.AugAssign)
-        for each in every(ast.stmt, function)
-    )
-    return any(each.value for each in own(ast.Return, function)) and not (
-        calls_others or stores or acts
-    )
-
-
+@for_wrong_answers
 def new_value_for_an_item(scene: Scene) -> Iterator[Found]:
     """All that a loop does is to give its own variable a new value."""
-    for function, loop in scene.each(ast.For) if scene.is_wrong_answer else []:
+    for function, loop in scene.each(ast.For):
         item, items = variable(loop.target), variable(loop.iter)
         actions = simple(every(ast.stmt, *loop.body))
         if items and all(variables_assigned(each) == {item} for each in actions):
@@ -191,11 +86,12 @@ def new_value_for_an_item(scene: Scene) -> Iterator[Found]:
                 )
 
 
+@for_wrong_answers
 def new_value_for_an_argument(scene: Scene) -> Iterator[Found]:
     """A function that returns nothing assigns to its parameter, as if the caller would see it."""
-    for function, statement in scene.each(ast.Assign) if scene.is_wrong_answer else []:
+    for function, statement in scene.each(ast.Assign):
         name = variable(statement.targets[0])
-        returns = any(each.value for each in own(ast.Return, function))
+        returns = returns_a_value(function)
         if name in parameters(function) and not returns and is_never_read(statement, function):
             yield Found(
                 statement,
@@ -215,8 +111,9 @@ def overwritten_argument(scene: Scene) -> Iterator[Found]:
             yield Found(statement, f"the argument `{name}` is overwritten before it is used.")
 
 
+@for_wrong_answers
 def half_a_swap(scene: Scene) -> Iterator[Found]:
-    for function in scene.functions if scene.is_wrong_answer else []:
+    for function in scene.functions:
         for block in blocks(function):
             for first, second in zip(block, block[1:], strict=False):
                 if isinstance(first, ast.Assign) and isinstance(second, ast.Assign):

@@ -14,8 +14,12 @@ NEAR = 0.8  # How alike two names must be for one to pass for a misspelling of t
 
 
 @remembered
-def _walked(node: ast.AST) -> list[ast.AST]:
-    return [node, *(each for child in ast.iter_child_nodes(node) for each in _walked(child))]
+def _walked(root: ast.AST) -> list[ast.AST]:
+    found, waiting = [], [root]
+    while waiting:
+        found.append(node := waiting.pop())
+        waiting += reversed(list(ast.iter_child_nodes(node)))
+    return found
 
 
 def every(kind: type[Kind], *roots: ast.AST) -> list[Kind]:
