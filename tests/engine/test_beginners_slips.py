@@ -41,6 +41,9 @@ RIGHT = """
     def square(n):
         return n * n
 
+    def power(n, k):
+        return n**k
+
     def table(n):
         return [[i * n + j for j in range(n)] for i in range(n)]
 
@@ -87,6 +90,10 @@ CHECKS = """
     @part.value("square", "squares")
     def numbers(draw):
         yield from (dict(n=7), dict(n=123))
+
+    @part.value("power", "raises")
+    def exponents(draw):
+        yield dict(n=3, k=4)
 
     @part.value("table", "counts")
     def sizes(draw):
@@ -265,6 +272,7 @@ SLIPS = {
         "self.money += amount", "return True #!\n        self.money += amount"
     ),
     "`^` is exclusive or": function("square(n)", "return n ^ 2 #!"),
+    "For a power, write `**`": function("power(n, k)", "return n ^ k #!"),
     "`=+` replaces": summing("result =+ value #!"),
     "`//` rounds down": function("mean(values)", "return sum(values) // len(values) #!"),
     "`/` gives a float": function("largest(values)", "i = len(values) / 2 #!", "return values[i]"),
@@ -481,6 +489,7 @@ LOOK_ALIKES = {
         "    rows.append(row)",
         "return rows",
     ),
+    "a key that is named after its variable": function("lengths(text)", "return {'text': text}"),
     "a stub above the work": after(
         "def square(n):\n    raise NotImplementedError", function("square(n)", "return n")
     ),

@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from rlgrade.result.diagnosis.slips.flow import Loop, additions, is_empty
+from rlgrade.result.diagnosis.slips.flow import Loop, additions, is_empty, simple
 from rlgrade.result.diagnosis.slips.scene import Found, Scene
 from rlgrade.result.diagnosis.slips.syntax import (
     assignments,
@@ -45,9 +45,7 @@ def wrong_start(scene: Scene) -> Iterator[Found]:
             if not (name in returned and is_empty(value) and target.lineno < loop.lineno):
                 continue
             steps = [
-                each
-                for each in every(ast.stmt, loop)
-                if not hasattr(each, "body") and name in variables_assigned(each)
+                each for each in simple(every(ast.stmt, loop)) if name in variables_assigned(each)
             ]
             if steps and all(_multiplies(name, each) for each in steps):
                 yield Found(
@@ -88,17 +86,14 @@ def _keeps(name: str, loop: Loop) -> str:
 
 def variable_in_quotes(scene: Scene) -> Iterator[Found]:
     """The name of a variable turns up as text, in the answer or as a key that is missing."""
-    for function, text in scene.each(ast.Constant):
-        if text.value not in {*parameters(function), *variables_assigned(function)}:
+    for function, text in scene.each(ast.Constant) if scene.arguments else []:
+        is_a_variable = text.value in {*parameters(function), *variables_assigned(function)}
+        is_a_label = any(text in each.keys for each in every(ast.Dict, function))  # {"n": n}
+        if not is_a_variable or is_a_label:
             continue
-        is_in_answer = repr(text.value) in repr(scene.got) and repr(text.value) not in repr(
-            scene.expected
-        )
-        is_the_key = scene.failure.error == f"KeyError: {text.value!r}" and text in every(
-            ast.Constant, *scene.stopped_at
-        )
-        is_in_the_case = repr(text.value) in repr(scene.arguments.values())
-        if scene.arguments and (is_in_answer or is_the_key) and not is_in_the_case:
+        quoted = repr(text.value)
+        shows = quoted in repr(scene.got) or scene.failure.error == f"KeyError: {quoted}"
+        if shows and quoted not in repr([scene.case.answer, *scene.arguments.values()]):
             yield Found(
                 text, f"{quote(text)} is in quotes, so it is that text, and not the variable."
             )
@@ -148,8 +143,6 @@ def _spliced(items: list[object]) -> list[object]:
 def one_draw_repeated(scene: Scene) -> Iterator[Found]:
     """`[draw(rng)] * n`."""
     for _, product in scene.each(ast.BinOp) if scene.failure.kind == "chance" else []:
-        match product:
-            case ast.BinOp(ast.List([item]), ast.Mult()) if "rng" in map(
-                last_name, every(ast.expr, item)
-            ):
-                yield Found(product, "`[…] * n` draws once, and repeats that one result.")
+        repeats = isinstance(product.left, ast.List) and isinstance(product.op, ast.Mult)
+        if repeats and "rng" in map(last_name, every(ast.expr, product.left)):
+            yield Found(product, "`[…] * n` draws once, and repeats that one result.")

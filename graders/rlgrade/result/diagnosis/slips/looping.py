@@ -47,10 +47,8 @@ def started_again(scene: Scene) -> Iterator[Found]:
                 continue
             steps = [each for each in additions(name, loop) if each.lineno > target.lineno]
             tests = [each.test for each in every(ast.If, loop) if set(each.body) <= set(steps)]
-            is_only_built = steps and set(uses_of(name, loop)) == {
-                target,
-                *uses_of(name, *steps, *tests),
-            }
+            building = {target, *uses_of(name, *steps, *tests)}
+            is_only_built = steps and set(uses_of(name, loop)) == building
             shows = scene.missing_variable == name or _only_last_round_shows(scene, loop, function)
             if is_only_built and shows and name in variables_read(*after(loop, function)):
                 yield Found(
@@ -71,9 +69,8 @@ def overwritten(scene: Scene) -> Iterator[Found]:
             name = variable(target)
             if not is_empty(starts.get(name)) or len(uses_of(name, loop)) > 1:
                 continue
-            if name in variables_read(*after(loop, function)) and _only_last_round_shows(
-                scene, loop, function
-            ):
+            is_used = name in variables_read(*after(loop, function))
+            if is_used and _only_last_round_shows(scene, loop, function):
                 yield Found(
                     target,
                     f"`{name}` is replaced in every round of the loop, rather than added to, so "
@@ -213,9 +210,8 @@ def item_for_index(scene: Scene) -> Iterator[Found]:
             if (variable(use.value), variable(use.slice)) != (items, item):
                 continue
             is_on_the_line = use in every(ast.Subscript, *scene.stopped_at)
-            if (is_on_the_line and scene.raised("^IndexError|indices must be")) or (
-                is_a_list and scene.is_wrong_answer
-            ):
+            did_raise = is_on_the_line and scene.raised("^IndexError|indices must be")
+            if did_raise or (is_a_list and scene.is_wrong_answer):
                 yield Found(
                     None,
                     f"`for {item} in {items}` gives the items themselves, but {quote(use)} takes "

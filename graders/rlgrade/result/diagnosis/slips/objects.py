@@ -131,11 +131,10 @@ def misspelt_attribute(scene: Scene) -> Iterator[Found]:
 
 def attribute_without_self(scene: Scene) -> Iterator[Found]:
     """A method reads `a` for `self.a`, or calls `f()` for `self.f()`."""
-    name, lineages = (
-        scene.missing_variable,
-        map(scene.lineage, filter(scene.stopped_in, scene.classes)),
-    )
-    classes = [cls for lineage in lineages for cls in lineage]
+    name = scene.missing_variable
+    classes = [
+        each for cls in scene.classes if scene.stopped_in(cls) for each in scene.lineage(cls)
+    ]
     elsewhere = [each for cls in classes for each in cls.body if not scene.stopped_in(each)]
     is_method = any(name in methods_of(cls) for cls in classes)
     for use in uses_of(name, *scene.stopped_at):
@@ -154,19 +153,15 @@ def attribute_without_self(scene: Scene) -> Iterator[Found]:
 @for_wrong_answers
 def local_for_attribute(scene: Scene) -> Iterator[Found]:
     """A method assigns to `a`, where it is the object's `self.a` that had to change."""
-    attributes = variables_assigned(*scene.classes)
     for method in scene.methods:
+        set_elsewhere = variables_assigned(*scene.classes) - variables_assigned(method)
         for statement in every(ast.Assign, method):
             name = variable(statement.targets[0])
             attribute = f"self.{name}"
-            if attribute not in attributes - variables_assigned(method) or name in parameters(
-                method
-            ):
+            if attribute not in set_elsewhere or name in parameters(method):
                 continue
-            is_a_copy = variable(statement.value) == attribute
-            if (is_never_read(statement, method) and not is_a_copy) or _is_only_update(
-                statement, attribute, scene
-            ):
+            is_lost = variable(statement.value) != attribute and is_never_read(statement, method)
+            if is_lost or _is_only_update(statement, attribute, scene):
                 yield Found(statement, _lacks_self(name))
 
 

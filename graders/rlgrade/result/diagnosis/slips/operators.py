@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from rlgrade.result.diagnosis.slips.scene import Found, Scene, for_wrong_answers
 from rlgrade.result.diagnosis.slips.syntax import container, every, last_name, quote, variable
 
+BITWISE = (ast.BitAnd, ast.BitOr, ast.LShift, ast.RShift)
+MAX_EXPONENT = 1000
 EMPTIES = {"[]", "()"}
 IS_FOR_EQUALS = "`is` asks whether two things are one object. To compare values, write `==`."
 
@@ -40,19 +42,20 @@ def caret_for_power(scene: Scene) -> Iterator[Found]:
     for function, operation in scene.each(ast.BinOp):
         if not isinstance(operation.op, ast.BitXor):
             continue
-        did_raise = scene.raised(r"for \^|bitwise_xor") and operation in every(
-            ast.BinOp, *scene.stopped_at
-        )
-        bitwise = [
-            each
-            for each in every(ast.operator, function)
-            if isinstance(each, ast.BitAnd | ast.BitOr | ast.LShift | ast.RShift)
-        ]
-        numbers = [each.value for each in every(ast.Constant, operation)]
-        if did_raise or (
-            scene.is_wrong_answer and not bitwise and any(each in (2, 3, 10) for each in numbers)
-        ):
+        is_on_the_line = operation in every(ast.BinOp, *scene.stopped_at)
+        did_raise = is_on_the_line and scene.raised(r"for \^|bitwise_xor")
+        if did_raise or (scene.is_wrong_answer and _looks_like_a_power(operation, function, scene)):
             yield Found(operation, "`^` is exclusive or in Python. For a power, write `**`.")
+
+
+def _looks_like_a_power(operation: ast.BinOp, function: ast.FunctionDef, scene: Scene) -> bool:
+    """The power of two arguments is the right answer, or the numbers are those of usual powers."""
+    match [scene.argument(variable(side), function) for side in (operation.left, operation.right)]:
+        case [int(base), int(exponent)] if 0 <= exponent < MAX_EXPONENT:
+            return base**exponent == scene.expected
+    works_on_bits = any(isinstance(each, BITWISE) for each in every(ast.operator, function))
+    numbers = [each.value for each in every(ast.Constant, operation)]
+    return not works_on_bits and any(each in (2, 3, 10) for each in numbers)
 
 
 def wrong_division(scene: Scene) -> Iterator[Found]:
@@ -108,24 +111,18 @@ def or_of_a_constant(scene: Scene) -> Iterator[Found]:
 
 
 def other_kind_of_empty(scene: Scene) -> Iterator[Found]:
-    """The test for an empty argument is `== []`, and the argument is `()`, or the reverse."""
+    """The only test for an empty argument is `== []`, and the argument is `()`, or the reverse."""
     for function in scene.functions:
-        tests = [
-            each
-            for each in every(ast.Compare, function)
-            if ast.unparse(each.comparators[0]) in EMPTIES
-        ]
-        for test in tests if len(tests) == 1 else []:
-            given, wanted = (
-                repr(scene.argument(variable(test.left), function)),
-                ast.unparse(test.comparators[0]),
-            )
-            if {given, wanted} == EMPTIES and isinstance(test.ops[0], ast.Eq | ast.NotEq):
-                yield Found(
-                    test,
-                    f"{quote(test.left)} is `{given}` in this case, which is not equal to "
-                    f"`{wanted}`. Test its length.",
-                )
+        tests = every(ast.Compare, function)
+        match [each for each in tests if ast.unparse(each.comparators[0]) in EMPTIES]:
+            case [ast.Compare(left, [ast.Eq() | ast.NotEq()], [right]) as test]:
+                given = repr(scene.argument(variable(left), function))
+                if {given, ast.unparse(right)} == EMPTIES:
+                    yield Found(
+                        test,
+                        f"{quote(left)} is `{given}` in this case, which is not equal to "
+                        f"{quote(right)}. Test its length.",
+                    )
 
 
 @for_wrong_answers
