@@ -273,6 +273,7 @@ SLIPS = {
     ),
     "`^` is exclusive or": function("square(n)", "return n ^ 2 #!"),
     "For a power, write `**`": function("power(n, k)", "return n ^ k #!"),
+    "`total = max` replaces": ("total", "def total(v):\n    return sum(v)\ntotal = max #!"),
     "`=+` replaces": summing("result =+ value #!"),
     "`//` rounds down": function("mean(values)", "return sum(values) // len(values) #!"),
     "`/` gives a float": function("largest(values)", "i = len(values) / 2 #!", "return values[i]"),
@@ -490,6 +491,10 @@ LOOK_ALIKES = {
         "return rows",
     ),
     "a key that is named after its variable": function("lengths(text)", "return {'text': text}"),
+    "a result under the function's name": (
+        "total",
+        "def total(v):\n    return 1\ntotal = total([])",
+    ),
     "a stub above the work": after(
         "def square(n):\n    raise NotImplementedError", function("square(n)", "return n")
     ),

@@ -28,12 +28,13 @@ from rlgrade.spec.failure import Failure
 
 # Failures of any other kind say nothing about the name's own code.
 KINDS = ("value", "chance", "breach", "raised", "not started", "absent", "hang")
-MAX_NODES = 4000  # About 400 lines. Some rules take quadratic time, and no limit applies here.
+MAX_NODES = 3000  # About 300 lines. Some rules take quadratic time, and no limit applies here.
 # The first rule that finds something gives the slip. These are surer than a catalogued mistake
 # that has the same answers, since a method that is never called can look like many a mistake.
 DIRECT: list[Rule] = [
     definitions.indented_name,
     definitions.misspelt_name,
+    definitions.replaced_name,
     definitions.lost_method,
     objects.no_self_parameter,
     objects.self_in_a_call,

@@ -1,6 +1,7 @@
 """Slips that keep Python from finding what was written: a `def` with the wrong name or place."""
 
 import ast
+import builtins
 from collections.abc import Iterator
 
 from rlgrade.result.diagnosis.slips.flow import returns_a_value
@@ -11,9 +12,12 @@ from rlgrade.result.diagnosis.slips.syntax import (
     methods_of,
     nearest,
     parameters,
+    quote,
     variables_assigned,
+    variables_read,
 )
 from rlgrade.spec.check import part_of, short
+from rlgrade.submission.effects import bound_at_top
 from rlgrade.submission.source import is_main_block
 
 
@@ -46,6 +50,28 @@ def misspelt_name(scene: Scene) -> Iterator[Found]:
         # Beside a stub, it may be a helper of another name's.
         if not (scene.definition and spelt in scene.mentioned):
             yield Found(spare[spelt], f"the name is spelt `{spelt}`, and must be `{name}`.")
+
+
+def replaced_name(scene: Scene) -> Iterator[Found]:
+    """A later line gives the graded name to another function. A mere value would do no harm."""
+    name, statements = short(scene.name), scene.top_level(part_of(scene.name))
+    written = scene.definition
+    if written not in statements or not isinstance(written, Definition) or is_stub(written):
+        return
+    for statement in statements[statements.index(written) + 1 :]:
+        match statement:
+            case ast.Assign(value=ast.Lambda()) | ast.ImportFrom():
+                is_a_function = True
+            case ast.Assign(value=ast.Name(other)):
+                functions = {*vars(builtins), *(each for _, each in scene.uses.definitions)}
+                is_a_function = other in functions
+            case _:
+                continue
+        is_a_wrapper = name in variables_read(statement)
+        if is_a_function and name in bound_at_top(statement) and not is_a_wrapper:
+            yield Found(
+                statement, f"{quote(statement)} replaces the `{name}` that is defined above it."
+            )
 
 
 def _is_unwritten(scene: Scene) -> bool:

@@ -13,6 +13,7 @@ from rlgrade.result.diagnosis.slips.syntax import (
     variables_assigned,
     variables_read,
 )
+from rlgrade.submission.effects import remembered
 
 Loop = ast.For | ast.While
 # These change their object, and return None.
@@ -158,6 +159,7 @@ def names_for(name: str, function: ast.FunctionDef) -> list[str]:
     return sorted({name}.union(*(pair for pair in pairs if name in pair)) - {""}) if name else []
 
 
+@remembered
 def returns_a_value(function: ast.FunctionDef) -> bool:
     return any(each.value for each in own(ast.Return, function))
 

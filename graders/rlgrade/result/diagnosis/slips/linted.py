@@ -68,9 +68,9 @@ def misspelt_update(scene: Scene) -> Iterator[Found]:
     if not (scene.is_wrong_answer or scene.is_endless):
         return
     for function, target in _warned(scene, messages.UnusedVariable, ast.Name):
-        for loop in loops(function):
-            meant = nearest(target.id, _never_updated(loop, function))
-            if meant and target in every(ast.Name, loop):
+        around = [loop for loop in loops(function) if target in every(ast.Name, loop)]
+        for loop in around:
+            if meant := nearest(target.id, _never_updated(loop, function)):
                 yield Found(
                     target,
                     f"`{target.id}` is set but never read, and `{meant}` never changes: one "

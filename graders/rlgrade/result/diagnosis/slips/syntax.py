@@ -3,7 +3,7 @@
 import ast
 import difflib
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from rlgrade.submission.effects import remembered
 from rlgrade.submission.source import DEFINITIONS
@@ -22,9 +22,14 @@ def _walked(root: ast.AST) -> list[ast.AST]:
     return found
 
 
+@remembered
+def _of_kind(kind: type, root: ast.AST) -> list[Any]:
+    return [node for node in _walked(root) if isinstance(node, kind)]
+
+
 def every(kind: type[Kind], *roots: ast.AST) -> list[Kind]:
     """List the nodes of one kind in some code, from the top down."""
-    return [node for root in roots for node in _walked(root) if isinstance(node, kind)]
+    return [node for root in roots for node in _of_kind(kind, root)]
 
 
 def own(kind: type[Kind], root: ast.AST) -> Iterator[Kind]:
@@ -36,6 +41,7 @@ def own(kind: type[Kind], root: ast.AST) -> Iterator[Kind]:
             yield from own(kind, child)
 
 
+@remembered
 def variable(node: ast.AST | None) -> str:
     """Write a variable such as `a` or `self.a`. Any other expression gives ""."""
     if isinstance(node, ast.Attribute) and (owner := variable(node.value)):
