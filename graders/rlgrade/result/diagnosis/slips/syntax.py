@@ -23,13 +23,13 @@ def _walked(root: ast.AST) -> list[ast.AST]:
 
 
 @remembered
-def _of_kind(kind: type, root: ast.AST) -> list[Any]:
-    return [node for node in _walked(root) if isinstance(node, kind)]
+def _of_kinds(kinds: tuple[type, ...], root: ast.AST) -> list[Any]:
+    return [node for node in _walked(root) if isinstance(node, kinds)]
 
 
 def every(kind: type[Kind], *roots: ast.AST) -> list[Kind]:
     """List the nodes of one kind in some code, from the top down."""
-    return [node for root in roots for node in _of_kind(kind, root)]
+    return [node for root in roots for node in _of_kinds((kind,), root)]
 
 
 def own(kind: type[Kind], root: ast.AST) -> Iterator[Kind]:
