@@ -3,7 +3,7 @@
 import ast
 import difflib
 from collections.abc import Iterable, Iterator
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from rlgrade.submission.effects import remembered
 from rlgrade.submission.source import DEFINITIONS
@@ -23,13 +23,13 @@ def _walked(root: ast.AST) -> list[ast.AST]:
 
 
 @remembered
-def _of_kinds(kinds: tuple[type, ...], root: ast.AST) -> list[Any]:
-    return [node for node in _walked(root) if isinstance(node, kinds)]
+def _of_kind(kind: type, root: ast.AST) -> list[Any]:
+    return [node for node in _walked(root) if isinstance(node, kind)]
 
 
 def every(kind: type[Kind], *roots: ast.AST) -> list[Kind]:
     """List the nodes of one kind in some code, from the top down."""
-    return [node for root in roots for node in _of_kinds((kind,), root)]
+    return [node for root in roots for node in _of_kind(cast(Any, kind), root)]
 
 
 def own(kind: type[Kind], root: ast.AST) -> Iterator[Kind]:
