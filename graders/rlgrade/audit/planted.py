@@ -1,4 +1,4 @@
-"""mistakes.toml in a right solution's folder: mistakes that are made in that solution."""
+"""mistakes/planted/*.toml: a right solution, and mistakes in it that no hint was written for."""
 
 import ast
 import dataclasses
@@ -9,10 +9,10 @@ from typing import Any
 
 from rlgrade.spec import tables
 from rlgrade.spec.assignment import Assignment
-from rlgrade.submission.reading import Submission, read_submission
+from rlgrade.submission.reading import Submission
 from rlgrade.submission.source import parse
 
-FILE = "mistakes.toml"
+FOLDER = "mistakes/planted"
 KINDS = ("one place", "beginner")
 LABELS = ("true", "vague", "misleading")
 REQUIRED = ("kind", "name", "file", "old", "new", "what")
@@ -59,18 +59,23 @@ def _is_code(line: bytes) -> bool:
     return bool(line.strip()) and not line.strip().startswith(b"#")
 
 
-def load_planted(folder: Path, assignment: Assignment) -> list[Planted]:
-    """Read a solution's mistakes. The file is optional."""
-    path = folder / FILE
-    if not path.exists():
-        return []
-    right = read_submission(folder, assignment)
+def load_planted(assignment: Assignment) -> list[Planted]:
+    """Read every file of the folder, which is optional."""
+    paths = sorted((assignment.manifest.folder / FOLDER).glob("*.toml"))
+    return [each for path in paths for each in read_planted(path, assignment)]
+
+
+def read_planted(path: Path, assignment: Assignment) -> list[Planted]:
     with tables.naming_the_file(path):
         table = tables.read_toml(path)
-        tables.require_known("key", table, ["mistake"])
-        entries = table.get("mistake", [])
+        tables.require_known("key", table, ["files", "mistake"])
+        files, entries = table.get("files", {}), table.get("mistake", [])
+        if not (isinstance(files, dict) and all(isinstance(text, str) for text in files.values())):
+            raise ValueError("under [files], give each file's name and its text.")
         if not (isinstance(entries, list) and all(isinstance(each, dict) for each in entries)):
             raise ValueError("start each mistake with a line [[mistake]].")
+        own = {name: text.encode() for name, text in files.items()}
+        right = Submission(assignment.reference_files | own)
         return [
             _planted(entry, f"mistake {number}", right, assignment)
             for number, entry in enumerate(entries, 1)
@@ -84,18 +89,19 @@ def _planted(
     for key in [*REQUIRED, *entry]:
         if not isinstance(entry.get(key), str):
             raise ValueError(f"{title} needs {key} = 'some text'.")
-    for key, known in [
-        ("kind", KINDS),
-        ("name", assignment.names),
-        ("file", right.files),
-        ("label", LABELS),
-    ]:
-        tables.require_known(f"{key} of {title}", [entry[key]] if key in entry else [], list(known))
-    source, old = b"\n".join(right.files[entry["file"]].splitlines()) + b"\n", entry["old"].encode()
+    choices = {"kind": KINDS, "name": assignment.names, "file": right.files, "label": LABELS}
+    for key in choices.keys() & entry.keys():
+        tables.require_known(f"{key} of {title}", [entry[key]], list(choices[key]))
+    source, old = right.files[entry["file"]].replace(b"\r\n", b"\n"), entry["old"].encode()
     if source.count(old) != 1:
         raise ValueError(f"the old text of {title} occurs {source.count(old)} times, and not once.")
-    wrong = source.replace(old, entry["new"].encode())
-    said, label = entry.get("said", ""), entry.get("label", "")
     return Planted(
-        entry["kind"], entry["name"], entry["what"], right, entry["file"], wrong, said, label
+        kind=entry["kind"],
+        name=entry["name"],
+        what=entry["what"],
+        right=right,
+        path=entry["file"],
+        source=source.replace(old, entry["new"].encode()),
+        said=entry.get("said", ""),
+        label=entry.get("label", ""),
     )

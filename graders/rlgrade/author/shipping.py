@@ -14,6 +14,7 @@ WITHHELD = [
     *("rlgrade.key.cache", "rlgrade.key.draw", "rlgrade.key.seed"),
     *("rlgrade.probe.sandbox", "rlgrade.probe.walls"),
     *(f"rlgrade.result.{name}" for name in ("adapter", "grader", "lending", "patching", "rerun")),
+    *("rlgrade.result.settling", "rlgrade.result.sharing"),
     *(f"rlgrade.view.{name}" for name in ("edits", "feedback", "pages", "templates")),
     *("rlgrade.rl.cases", "rlgrade.rl.views"),
     *(f"rlgrade.cli.{name}" for name in ("audit", "build", "diff", "grade", "grade_class")),

@@ -22,6 +22,8 @@ class Basis:
     # For each name that may pay for the shared base class, the checks that its slip costs.
     mended: dict[str, list[str]] = field(default_factory=dict)
     if_payer: dict[str, Wording] = field(default_factory=dict)
+    # The same as `mended`, for each slip in a student's own helper. Another payer takes a run.
+    shared: list[dict[str, list[str]]] = field(default_factory=list)
 
     # These leave out a name for which nothing else would change.
     users: dict[str, list[str]] = field(default_factory=dict)  # The failed names that need it.

@@ -101,9 +101,9 @@ class Grader:
         grading = self._start(submission, names, threads, real_clock)
         grading.run(names)
         if grading.failed():
-            from rlgrade.result.lending import with_loans
+            from rlgrade.result.settling import settled
 
-            grading = with_loans(grading)
+            grading = settled(grading)
         return grading, names
 
     def _start(
@@ -143,9 +143,10 @@ class Grader:
             start = partial(self._start, submission, names, threads, real_clock)
             return grade_again(start, self.checks, earlier)
         grading, names = self.run(submission, only, threads, real_clock)
+        from rlgrade.result.lines import with_lines
         from rlgrade.result.reporting import report_on
 
-        return report_on(grading, names)
+        return with_lines(report_on(grading, names), grading, names)
 
 
 @contextlib.contextmanager

@@ -17,7 +17,7 @@ from rlgrade.submission import imports
 from rlgrade.submission.demos import demo_statements
 from rlgrade.submission.reading import Submission
 from rlgrade.submission.toplevel import Identity, TopLevel
-from rlgrade.submission.uses import Uses
+from rlgrade.submission.uses import Node, Uses
 
 NO_SCRIPTS_FAULT = ("not started", "no import", "hang", *NOT_RUN)
 
@@ -31,9 +31,11 @@ class Loans:
     # What was borrowed by a name that failed all the same.
     borrowed: dict[str, list[str]] = field(default_factory=dict)
     unsettled: dict[str, str] = field(default_factory=dict)  # Why a name's loans were not all run.
-    charged: dict[str, str] = field(default_factory=dict)  # The checks that pay for a base class.
+    charged: dict[str, str] = field(default_factory=dict)  # The checks that pay for shared code.
     # For each name that may pay for it, the checks that pass once the base class is mended.
     mended: dict[str, set[str]] = field(default_factory=dict)
+    # The same, for each slip in a helper of the student's own.
+    shared: list[dict[str, set[str]]] = field(default_factory=list)
 
 
 @dataclass
@@ -167,6 +169,10 @@ class Grading:
         """List the names that have run and have lost points, in the assignment's order."""
         return [name for name in self.assignment.names if self.unearned(name)]
 
+    def passed(self) -> list[str]:
+        """List the names that have run and have passed by themselves."""
+        return [name for name, runs in self.runs.items() if all(run.passed for run in runs)]
+
     def kind(self, name: str) -> str:
         """Say how a name's first check first failed on a visible case, if it did."""
         failure = self.runs[name][0].failure if name in self.runs else None
@@ -175,6 +181,9 @@ class Grading:
     def calls(self, name: str) -> list[str]:
         """List the names that this one calls, directly or not."""
         return self.uses.among(name, self.suspects)
+
+    def helpers(self, name: str) -> set[Node]:
+        return self.uses.helpers(name, self.assignment.names)
 
     def needs(self, name: str) -> list[str]:
         """List the names that could make this one fail: also all of a file that cannot be read."""

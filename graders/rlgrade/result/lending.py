@@ -17,15 +17,6 @@ OTHER_FORMS = {"list", "tuple", "Tensor"}
 MAX_HANGS = 3  # A name that hangs on this many loans gets no more.
 
 
-def with_loans(grading: Grading) -> Grading:
-    """Settle every failed name, and then the base class that some of them share."""
-    lender = Lender(grading)
-    for name in grading.failed():
-        lender.settle(name)
-    lender.charge_base_once()
-    return lender.grading
-
-
 def charged_to(grading: Grading, payer: str) -> Grading:
     """Return a copy in which this name pays for the shared base class, and the others do not."""
     loans, base = grading.loans, grading.assignment.manifest.shared_base
@@ -69,11 +60,11 @@ class Lender:
         self.settled.add(name)
         for other in grading.blame(name):
             self.settle(other)
-        blamed, lendable = grading.blame(name), self._lendable(name)
+        blamed, lendable = grading.blame(name), self.lendable(name)
         failing = tuple(other for other in lendable if other in blamed)
         parents = [other for other in failing if self.reference.among(other, [self.base])]
         for loan in self._loans(name, lendable, failing, parents):
-            passed = self._try(name, loan)
+            passed = self.try_loan(name, loan)
             if parents and self.assignment.checks_of(name)[0].id in grading.unearned(name) - passed:
                 continue  # Without a right update of its own, all that passes is the parent's.
             culprits = blamed or grading.inexact.get(name) or loan.names
@@ -93,12 +84,13 @@ class Lender:
         for name in heirs:
             for way in self.mendings:
                 if grading.unearned(name) - mended[name]:
-                    mended[name] |= self._try(name, Loan(self._lendable(name), self.base, way))
+                    mended[name] |= self.try_loan(name, Loan(self.lendable(name), self.base, way))
         self.loans.mended.update(mended)
         points = points_by_check(self.assignment, grading.settings)
         self.grading = charged_to(grading, dearest(mended, points, grading.settings.extra))
+        self.loans = self.grading.loans
 
-    def _lendable(self, name: str) -> tuple[str, ...]:
+    def lendable(self, name: str) -> tuple[str, ...]:
         """List what a name calls, with two exceptions.
 
         A failed name that calls it in turn may hold its mistake, and a name whose reference needs
@@ -129,7 +121,7 @@ class Lender:
             loans += [Loan(rest, parent, way) for way in self.mendings]
         return list(dict.fromkeys(loans))
 
-    def _try(self, name: str, loan: Loan) -> set[str]:
+    def try_loan(self, name: str, loan: Loan) -> set[str]:
         """Return those of a name's failed checks that pass with a loan."""
         grading = self.grading
         if not grading.unearned(name) or self.hangs[name] == MAX_HANGS:

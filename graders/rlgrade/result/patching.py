@@ -14,6 +14,7 @@ import numpy as np
 from rlgrade.result.grading import Grading
 from rlgrade.spec.assignment import Assignment
 from rlgrade.spec.check import part_of, short
+from rlgrade.spec.repair import Repair
 from rlgrade.submission.effects import defined
 from rlgrade.submission.helpers import LENT
 from rlgrade.submission.reading import Submission
@@ -29,6 +30,7 @@ class Loan(NamedTuple):
     base: str = ""  # The shared base, or a graded class that serves as one. It is mended in place.
     way: str = ""  # How it is mended.
     keeps_forms: bool = True  # Whether a lent name answers in the student's own kind of container.
+    repair: Repair | None = None  # An edit of the student's own code, which is made first.
 
 
 @functools.lru_cache(4)
@@ -43,6 +45,8 @@ def patched(grading: Grading, name: str, loan: Loan) -> Submission:
     files = grading.submission.files | {
         f"{ADAPTER}.py": Path(__file__).with_name("adapter.py").read_bytes()
     }
+    if loan.repair:
+        files[loan.repair.path] = loan.repair.source.encode(errors="replace")
     if loan.base and (shared := assignment.manifest.shared_base):
         lent += (shared.name,)
         stand_ins[loan.base] = _wrap(loan.base, shared.name, MENDER, "mend", loan.way)

@@ -10,7 +10,7 @@ from functools import cached_property
 from types import FunctionType
 from typing import Any
 
-from rlgrade.search.steps import counted
+from rlgrade.search.steps import OutOfSteps, counted
 from rlgrade.submission.imports import module_at
 from rlgrade.submission.source import first_line, parse
 from rlgrade.submission.uses import Node
@@ -45,13 +45,29 @@ class Piece:
     def parents(self) -> dict[ast.AST, ast.AST]:
         return {child: node for node in ast.walk(self.tree) for child in ast.iter_child_nodes(node)}
 
+    @cached_property
+    def reads(self) -> dict[str, int]:
+        """How often each of the piece's own variables is read."""
+        names = [node for node in ast.walk(self.tree) if isinstance(node, ast.Name)]
+        own = [node.arg for node in ast.walk(self.tree) if isinstance(node, ast.arg)]
+        own += [node.id for node in names if isinstance(node.ctx, ast.Store)]
+        read = [node.id for node in names if isinstance(node.ctx, ast.Load)]
+        return {name: read.count(name) for name in own if name not in ("self", "_")}
+
     def text(self, node: Any) -> str:
         """Give the text of an expression."""
         line = self.lines[node.lineno - 1].encode()
         return line[node.col_offset : node.end_col_offset].decode()
 
-    def install(self, lines: list[str]) -> None:
-        """Make the loaded submission run these lines in place of this piece."""
+    def install(self, lines: list[str]) -> bool:
+        """Make the loaded submission run these lines in place of this piece, if it can."""
+        try:
+            self._install(lines)
+        except (Exception, OutOfSteps):  # As for a `break` that has been moved out of its loop.
+            return False
+        return True
+
+    def _install(self, lines: list[str]) -> None:
         if not self.function:
             self._run("\n".join(lines), self.namespace)
             return

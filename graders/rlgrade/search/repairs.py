@@ -8,7 +8,7 @@ from rlgrade.search.edits.wrappings import NUMPY
 from rlgrade.spec.repair import Repair
 
 
-def repair_from(edit: Edit, files: dict[str, bytes]) -> Repair:
+def repair_from(edit: Edit, files: dict[str, bytes], has_a_rival: bool) -> Repair:
     piece = edit.piece
     tidy = ast.unparse(ast.parse("\n".join(edit.applied())))
     before, after = _differing(piece.lines, [line for line in tidy.split("\n") if line])
@@ -20,11 +20,12 @@ def repair_from(edit: Edit, files: dict[str, bytes]) -> Repair:
     lines[first:last] = [textwrap.indent(tidy, indent).encode()]
     return Repair(
         path=piece.path,
-        line=piece.line_of[edit.node],
+        line=edit.line,
         before=before,
         after=after.replace(NUMPY, "np"),
         change=edit.change,
         source=b"\n".join([*lines, b""]).decode("utf-8-sig", "replace"),
+        has_a_rival=has_a_rival,
     )
 
 

@@ -9,30 +9,32 @@ import warnings
 from typing import Any, NamedTuple
 
 from rlgrade.probe.calls import Folder
-from rlgrade.search.edits import edits_of
+from rlgrade.search.edits import edits_at, sites_of
 from rlgrade.search.edits.sites import Edit
 from rlgrade.search.pieces import Piece, pieces_of
 from rlgrade.search.repairs import repair_from
 from rlgrade.search.steps import STEP
-from rlgrade.search.trials import Trial, Trials
+from rlgrade.search.suspicion import cost_of_site, leaves_a_variable_unread
+from rlgrade.search.trials import Outcome, Trial, Trials
 from rlgrade.search.watching import WATCH, Watch
+from rlgrade.spec.check import Case, Check
+from rlgrade.submission.uses import Node
 
-# Work is counted in units that take about a microsecond on a laptop.
-BUDGET = 1_500_000
-WORK_OF_A_CHARACTER, WORK_OF_A_CALL, WORK_OF_A_STEP = 0.5, 200, 5
-WATCHED_STEPS = 5000
-LATER_STEPS = 400_000
+BUDGET = 1_500_000  # In the units of `Trials.work`.
+WORK_OF_A_CHARACTER = 0.25  # Of compiling.
+WATCHED_STEPS = 3000
 # An edit that needs many more steps than the unedited code may never end. So it is stopped, and
 # goes back into the queue, to be given longer at a higher cost.
-SPARE_STEPS, LONGER, COST_OF_LONGER = 200, 8, 1.5
+LONGER, COST_OF_LONGER, MAX_PATIENCE = 8, 2, 512
+AS_LIKELY = 0.125  # Two edits whose costs differ by less than this.
 
 
 class Request(NamedTuple):
     name: str
-    failing: list[Trial]
-    passing: list[Trial]
-    # The top-level names to edit, as a module and a name in it, each with a cost to add.
-    suspects: dict[tuple[str, str], float]
+    failing: list[tuple[Check, Case]]
+    passing: list[tuple[Check, Case]]
+    counted: set[Node]  # The top-level names in which an edit may bring about an endless loop.
+    suspects: dict[Node, float]  # Those to edit, each with a cost to add.
     given: set[str]  # The functions that were handed out, as `ast.dump` has them.
 
 
@@ -45,95 +47,86 @@ def search(folder: Folder, request: Request) -> dict[str, Any] | None:
     """Return the fields of a Repair, or None. The worker is of no further use."""
     with contextlib.redirect_stdout(_Nowhere()), warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        edit = _Search(folder, request).first_that_passes()
-    return edit and dataclasses.asdict(repair_from(edit, folder.files))
+        searcher = _Searcher(folder, request)
+        edit = searcher.first_that_passes()
+        if not edit or searcher.passes_unedited():
+            return None
+        return dataclasses.asdict(repair_from(edit, folder.files, searcher.has_a_rival(edit)))
 
 
-class _Search:
+class _Searcher:
     def __init__(self, folder: Folder, request: Request) -> None:
-        self.request = request
-        self.trials = Trials(folder, request.name, [*request.failing, *request.passing])
-        self.watch, self.characters = Watch(), 0
-        self.costs: dict[Piece, float] = {}
-        for suspect, piece in pieces_of(folder.files, request.suspects):
+        failing = [Trial(*each) for each in request.failing]
+        passing = [Trial(*each) for each in request.passing]
+        self.trials, self.watch = Trials(folder, request.name, failing, passing), Watch()
+        costs: dict[Piece, float] = {}
+        for name, piece in pieces_of(folder.files, request.counted):
             piece.namespace.update({STEP: self.trials.steps.take, WATCH: self.watch})
-            if self._install(piece, piece.lines):
-                self.costs[piece] = request.suspects[suspect]
+            is_suspect = name in request.suspects and ast.dump(piece.written) not in request.given
+            if piece.install(piece.lines) and is_suspect:
+                costs[piece] = request.suspects[name]
+        self.trials.choose_first()
+        self._watch(list(costs), [self.trials.screens[0], failing[-1], *passing[-1:]])
+        self.edits: list[Edit] = []
+        for piece, piece_cost in costs.items():
+            for site in sites_of(piece, self.watch):
+                added = piece_cost + cost_of_site(site)
+                self.edits += [Edit(edit.cost + added, *edit[1:]) for edit in edits_at(site)]
+
+    def _watch(self, pieces: list[Piece], trials: list[Trial]) -> None:
+        with contextlib.ExitStack() as stack:
+            for piece in pieces:
+                stack.enter_context(piece.restored())
+                piece.install(self.watch.watched(piece))
+            constants = self.watch.run
+            for trial in trials:
+                self.watch.run, is_first = set(constants), trial is trials[0]
+                outcome = self.trials.run(trial, trial.steps if is_first else WATCHED_STEPS)
+                # A run that was stopped tells nothing of the code that it did not get to.
+                if is_first or outcome == "fails":
+                    self.watch.failing_runs.append(self.watch.run)
+                elif outcome == "passes":
+                    self.watch.passing_run = self.watch.run
 
     def first_that_passes(self) -> Edit | None:
-        steps = self._watch()
-        edits = self._edits()
-        queue = [(cost, number, 3 * steps + SPARE_STEPS) for number, (cost, _) in enumerate(edits)]
+        # An entry has a cost, an edit's number, and its patience: 0 until it has been looked at.
+        queue = [(edit.cost, number, 0) for number, edit in enumerate(self.edits)]
         heapq.heapify(queue)
         tried = set()
-        while queue and self._work() < BUDGET:
-            cost, number, allowed = heapq.heappop(queue)
-            edit = edits[number][1]
+        while queue and self.trials.work < BUDGET:
+            cost, number, patience = heapq.heappop(queue)
+            edit = self.edits[number]
+            if not patience:
+                heapq.heappush(queue, (cost + leaves_a_variable_unread(edit), number, 1))
+                continue
             lines = edit.applied()
-            attempt = edit.piece, allowed, *lines
-            if attempt in tried or lines == edit.piece.lines:
+            if (attempt := (edit.piece, patience, *lines)) in tried or lines == edit.piece.lines:
                 continue
             tried.add(attempt)
-            outcome = self._try(edit.piece, lines, allowed)
-            if outcome == "too long":
-                heapq.heappush(queue, (cost + COST_OF_LONGER, number, allowed * LONGER))
-            elif outcome == "passes":
-                self.rank = len(tried)
-                return edit if self._still_fails() else None
+            outcome = self._try(edit, patience)
+            if outcome == "passes":
+                return edit
+            if outcome == "too long" and patience < MAX_PATIENCE:
+                heapq.heappush(queue, (cost + COST_OF_LONGER, number, patience * LONGER))
         return None
 
-    def _watch(self) -> int:
-        """Watch the last failing case and the first. Return the steps that the first takes."""
-        lines = {piece: self.watch.watched(piece) for piece in self.costs}
-        ran, steps = [], self.trials.steps
-        for trial in (self.request.failing[-1], self.request.failing[0]):
-            self.watch.ran = set()
-            steps.allow(WATCHED_STEPS)
-            for piece in self.costs:
-                self._install(piece, lines[piece])
-            before = steps.taken
-            self.trials.run(trial, WATCHED_STEPS)
-            ran.append(self.watch.ran)
-        self.watch.ran = ran[0] & ran[1]
-        for piece in self.costs:
-            self._install(piece, piece.lines)
-        self.edited = None
-        return steps.taken - before
-
-    def _edits(self) -> list[tuple[float, Edit]]:
-        mentioned = {
-            node.attr
-            for node in self.watch.nodes
-            if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load)
-        }
-        return [
-            (edit.cost + cost, edit)
-            for piece, cost in self.costs.items()
-            if ast.dump(piece.written) not in self.request.given
-            for edit in edits_of(piece, self.watch, mentioned)
-        ]
-
-    def _try(self, piece: Piece, lines: list[str], steps: int) -> str:
-        self.characters += sum(map(len, lines))
-        with piece.restored():
-            return (
-                self.trials.run_all(steps, LATER_STEPS) if self._install(piece, lines) else "fails"
-            )
-
-    def _still_fails(self) -> bool:
+    def passes_unedited(self) -> bool:
         """An earlier edit may have left something, such as a cache, that passes by itself."""
-        return self.trials.run_all(WATCHED_STEPS, LATER_STEPS) != "passes"
+        return self.trials.run_all(LONGER) == "passes"
 
-    def _install(self, piece: Piece, lines: list[str]) -> bool:
-        try:
-            piece.install(lines)
-        except Exception:  # Such as a `break` that has been moved out of its loop.
-            return False
-        return True
-
-    def _work(self) -> float:
-        return (
-            WORK_OF_A_CHARACTER * self.characters
-            + WORK_OF_A_CALL * self.trials.calls
-            + WORK_OF_A_STEP * self.trials.steps.taken
+    def has_a_rival(self, found: Edit) -> bool:
+        """Say whether the same change is as likely in another line, and passes there too."""
+        return any(
+            self._try(edit, 1) == "passes"
+            for edit in self.edits
+            if edit.change == found.change
+            and abs(edit.cost - found.cost) < AS_LIKELY
+            and (edit.piece, edit.start) != (found.piece, found.start)
+            and edit.line != found.line
         )
+
+    def _try(self, edit: Edit, patience: int) -> Outcome:
+        lines = edit.applied()
+        self.trials.work += WORK_OF_A_CHARACTER * sum(map(len, lines))
+        with edit.piece.restored():
+            return self.trials.run_all(patience) if edit.piece.install(lines) else "fails"

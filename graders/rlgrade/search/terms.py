@@ -1,16 +1,22 @@
-"""What an edit may put into a statement: the variables in scope, and the like."""
+"""What an edit may put into a statement: the variables in scope, and what can be made of them."""
 
 import ast
-import contextlib
+import itertools
+import re
 from collections.abc import Iterator
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from rlgrade.search.kinds import ARRAYS, SIZED, kind_of
-from rlgrade.search.pieces import Piece
-from rlgrade.search.watching import Scope, Watch
+import numpy as np
 
+from rlgrade.search.kinds import ARRAYS, SIZED, kind_of, shape_of
+from rlgrade.search.pieces import Piece
+from rlgrade.search.watching import UNKNOWN, Scope, Watch
+
+WORD = re.compile(r"\w+")
 MAX_FIELDS = 20  # Of one object.
+MAX_TERMS = 50  # For one statement.
+CONSTANT_COST, WRITTEN_COST = 2, 2.5
 
 
 class Term(NamedTuple):
@@ -21,76 +27,73 @@ class Term(NamedTuple):
 
 
 class Terms:
-    """Lists the terms of one piece. `mentioned` has the attributes that any piece reads."""
+    """Lists the terms of one piece."""
 
-    def __init__(self, piece: Piece, watch: Watch, mentioned: set[str]) -> None:
-        self.piece, self.watch, self.mentioned = piece, watch, mentioned
-        self.read = {
-            node.id
-            for node in ast.walk(piece.tree)
-            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)
-        }
+    def __init__(self, piece: Piece, watch: Watch) -> None:
+        self.piece, self.watch = piece, watch
+        nodes = list(ast.walk(piece.tree))
+        names = [node for node in nodes if isinstance(node, ast.Name)]
+        self.unread = {name for name, count in piece.reads.items() if not count}
+        self.assigned = {node.id for node in names if isinstance(node.ctx, ast.Store)}
+        self.indices = {piece.text(node.slice) for node in nodes if isinstance(node, ast.Subscript)}
+        # What the piece looks up or calls, each with the variables that it needs.
+        self.written = [
+            (_term(piece.text(node), watch.value(node), WRITTEN_COST), self._needs(node))
+            for node in nodes
+            if isinstance(node, ast.Subscript | ast.Attribute | ast.Call)
+            and kind_of(watch.value(node)) not in ("function", "none", "unknown")
+        ]
+        self.written += [
+            (_term(piece.text(node.target), 0.5, 1), self._needs(node.target))
+            for node in nodes
+            if isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Subscript)
+        ]
 
-    def within(self, scope: Scope, statement: ast.AST) -> list[Term]:
-        """List the terms for a statement, each once, at its lowest cost."""
+    def within(self, scope: Scope) -> list[Term]:
+        """List the terms that these variables give, each once, the cheapest first."""
         variables = list(self._variables(scope))
-        found = [*variables, *self._fields(variables), *self._constants()]
-        found += [*self._parts_of(found), *self._written(scope, statement)]
+        named = [*variables, *self._fields(variables), *self._constants()]
+        written = [term for term, needs in self.written if needs <= scope.keys()]
+        found = list(map(self._favoured, [*named, *_sizes(named), *self._items(named), *written]))
         cheapest: dict[str, Term] = {}
         for term in sorted(found, key=lambda term: term.cost):
             cheapest.setdefault(term.text, term)
-        return list(cheapest.values())
+        return list(cheapest.values())[:MAX_TERMS]
+
+    def _favoured(self, term: Term) -> Term:
+        """A variable that nothing reads is very often what is missing."""
+        is_unread = self.unread and not self.unread.isdisjoint(WORD.findall(term.text))
+        return term._replace(cost=term.cost - 2.25) if is_unread else term
+
+    def _needs(self, node: ast.AST) -> set[str]:
+        return {each.id for each in ast.walk(node) if isinstance(each, ast.Name)} & self.assigned
 
     def _variables(self, scope: Scope) -> Iterator[Term]:
-        """A variable that nothing reads is very often what is missing."""
         for name, value in scope.items():
-            if name != "__class__":
-                yield _term(name, value, 1 if name in self.read or name == "_" else 0)
+            if name.isidentifier() and name != "__class__":
+                yield _term(name, value, 1)
 
     def _fields(self, variables: list[Term]) -> Iterator[Term]:
         for owner in variables:
             for name, value in list(fields_of(owner.value).items())[:MAX_FIELDS]:
-                cost = 1.5 if name in self.mentioned else 0.5
-                yield _term(f"{owner.text}.{name}", value, cost + (owner.text != "self") / 2)
+                cost = 1.5 if name in self.watch.mentioned else 1
+                yield _term(f"{owner.text}.{name}", value, cost - (owner.text == "self") / 2)
 
     def _constants(self) -> Iterator[Term]:
         for name, value in self.piece.namespace.items():
             if not name.startswith("_") and kind_of(value) not in ("function", "object"):
-                yield _term(name, value, 2)
+                yield _term(name, value, CONSTANT_COST)
 
-    def _parts_of(self, terms: list[Term]) -> Iterator[Term]:
-        """Give the length of each container, and its item at each index that is in scope."""
-        indices = [term for term in terms if term.kind == "int" and "." not in term.text]
-        indices += [term for term in terms if term.kind == "int" and term.text.count(".") == 1]
-        for whole in terms:
-            if whole.kind not in SIZED:
-                continue
-            with contextlib.suppress(TypeError):
-                yield _term(f"len({whole.text})", len(whole.value), whole.cost / 2 + 1.5)
-            for index in indices if whole.kind in ARRAYS | {"sequence", "dict"} else []:
-                if _holds(whole.value, index.value):
-                    cost = 1.5 * whole.cost + 1.5 + ("." in index.text) / 2
-                    yield _term(f"{whole.text}[{index.text}]", whole.value[index.value], cost)
-
-    def _written(self, scope: Scope, statement: Any) -> Iterator[Term]:
-        """Give what the piece looks up or calls anywhere, and a comprehension's own variables."""
-        for node in ast.walk(self.piece.tree):
-            if node not in self.watch.values or callable(value := self.watch.values[node]):
-                continue
-            is_here = node.lineno == statement.lineno  # type: ignore[attr-defined]
-            if isinstance(node, ast.Name) and is_here and not isinstance(value, ModuleType):
-                yield _term(node.id, value, 1)
-            elif isinstance(node, ast.Subscript | ast.Attribute | ast.Call) and value is not None:
-                names = {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
-                if is_here or names & self._locals <= scope.keys():
-                    yield _term(self.piece.text(node), value, 3)
-
-    @property
-    def _locals(self) -> set[str]:
-        function = self.piece.function
-        return (
-            {*function.__code__.co_varnames, *function.__code__.co_cellvars} if function else set()
-        )
+    def _items(self, terms: list[Term]) -> Iterator[Term]:
+        """Look each container up at each index, or pair of them, that is in scope."""
+        keys = [(term.text, term.value) for term in terms if _may_be_an_index(term)]
+        ints = [(text, value) for text, value in keys if kind_of(value) == "int"]
+        keys += [(f"{a}, {b}", (i, j)) for (a, i), (b, j) in itertools.permutations(ints[:6], 2)]
+        for whole, (text, key) in itertools.product(terms, keys):
+            if (item := _item(whole, key)) is not UNKNOWN:
+                is_in_use = text in self.indices or f"({text})" in self.indices
+                cost = whole.cost + (0.75 if is_in_use else 2 + text.count(","))
+                yield _term(f"{whole.text}[{text}]", item, cost)
 
 
 def fields_of(value: Any) -> dict[str, Any]:
@@ -102,10 +105,33 @@ def fields_of(value: Any) -> dict[str, Any]:
     return {}
 
 
-def _holds(whole: Any, index: int) -> bool:
-    if isinstance(whole, dict):
-        return index in whole
-    return getattr(whole, "ndim", 1) > 0 and 0 <= index < len(whole)
+def _sizes(terms: list[Term]) -> Iterator[Term]:
+    for term in terms:
+        if term.kind in SIZED - ARRAYS or shape_of(term.value):
+            yield _term(f"len({term.text})", len(term.value), term.cost / 2 + 1.5)
+        if term.kind == "array" and term.value.ndim == 1 and term.value.dtype.kind == "f":
+            yield _term(f"{term.text}.sum()", 0.5, term.cost + 1.25)
+
+
+def _may_be_an_index(term: Term) -> bool:
+    if term.kind == "array":
+        return bool(term.value.ndim == 1 and term.value.dtype.kind == "i")
+    if isinstance(term.value, list):
+        return bool(term.value) and all(kind_of(item) == "int" for item in term.value)
+    return term.kind in ("int", "text")
+
+
+def _item(whole: Term, key: Any) -> Any:
+    """Look an item up without changing a container, as a `defaultdict` would."""
+    try:
+        if whole.kind == "dict":
+            return dict.get(whole.value, key, UNKNOWN)
+        if whole.kind in ARRAYS | {"sequence", "text"} and not fields_of(whole.value):
+            is_a_list = isinstance(key, list | np.ndarray) and whole.kind not in ARRAYS
+            return UNKNOWN if is_a_list or isinstance(key, str) else whole.value[key]
+    except (IndexError, TypeError):
+        pass
+    return UNKNOWN
 
 
 def _term(text: str, value: Any, cost: float) -> Term:

@@ -1,5 +1,9 @@
 """Trying the loaded code on a name's visible cases, and counting the work that it takes."""
 
+import dataclasses
+import pickle
+import sys
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal
 
@@ -11,46 +15,95 @@ from rlgrade.spec.answers import plain
 from rlgrade.spec.check import Answer, Case, Check
 from rlgrade.spec.failure import Failure
 
-Trial = tuple[Check, Case]
 Outcome = Literal["passes", "fails", "too long"]
+FIRST_STEPS = 20_000  # For a case that has yet to be run.
+MAX_STEPS = 1_500_000
+SPARE_BYTES = 12_000  # For a variable, beyond what the case's own numbers would take in a list.
+MAX_COMPARED = 12  # Failing cases, of which the quickest is sought.
+FEW_DRAWS = 24  # Enough to turn down most edits of a random function.
+# Work is counted in units that take about a microsecond.
+WORK_OF_A_PROBE, WORK_OF_A_CALL, MAX_WORK_OF_A_STEP = 60, 0.25, 20
+
+
+@dataclass(eq=False)
+class Trial:
+    check: Check
+    case: Case
+    steps: int = FIRST_STEPS  # What an edit may take at its first try.
 
 
 class Trials:
-    """The trial that failed last comes first, since it will most likely fail the next edit too."""
+    """Those that have turned an edit down come first, and among them the quickest."""
 
-    def __init__(self, folder: Folder, name: str, trials: list[Trial]) -> None:
-        self.folder, self.target, self.trials = folder, folder.load(name), trials
+    def __init__(self, folder: Folder, name: str, failing: list[Trial], passing: list[Trial]):
+        self.folder, self.target = folder, folder.load(name)
+        self.failing, self.trials = failing, [*failing, *passing]
+        self.screens: list[Trial] = []
         self.steps = Steps()
-        self.calls = 0  # Of a probe.
+        self.work, self.work_of_a_step = 0.0, 1.0
 
-    def run_all(self, first_steps: int, later_steps: int) -> Outcome:
-        """Run the trials until one does not pass. The first may take fewer steps than the rest."""
-        outcome = self.run(self.trials[0], first_steps)
-        if outcome != "passes":
-            return outcome
-        stop = self.steps.taken + later_steps
-        for place in range(1, len(self.trials)):
-            if self.run(self.trials[place], stop - self.steps.taken) != "passes":
-                self.trials.insert(0, self.trials.pop(place))
-                return "fails"
+    def choose_first(self) -> None:
+        """Run the unedited code, to find its quickest failing case and what a step costs there."""
+        quickest, fewest = self.failing[0], FIRST_STEPS
+        for trial in self.failing[:MAX_COMPARED]:
+            if self.run(trial, fewest) == "fails" and self.steps.taken < fewest:
+                quickest, fewest = trial, self.steps.taken
+        first = _with_few_draws(quickest) if quickest.check.probe.is_random else quickest
+        calls: list[None] = []
+        sys.setprofile(lambda *_: calls.append(None))
+        outcome = self.run(first, FIRST_STEPS)
+        sys.setprofile(None)
+        per_step = len(calls) / (self.steps.taken + 20)
+        self.work_of_a_step = min(WORK_OF_A_CALL * per_step, MAX_WORK_OF_A_STEP)
+        self._screen_with(first, self.steps.taken if outcome != "too long" else 0)
+
+    def run_all(self, patience: int) -> Outcome:
+        """Run the trials until one does not pass. Each gets `patience` times its usual steps."""
+        for trial in self.screens:
+            if (outcome := self.run(trial, patience * trial.steps)) != "passes":
+                return outcome
+        steps = patience * FIRST_STEPS
+        for trial in [trial for trial in self.trials if trial not in self.screens]:
+            outcome = self.run(trial, min(steps, MAX_STEPS))
+            if outcome == "fails":
+                self._screen_with(trial, self.steps.taken)
+            if outcome != "passes":
+                return outcome
+            steps *= 2  # The more it has passed, the less likely it is to run for ever.
         return "passes"
 
+    def _screen_with(self, trial: Trial, steps_taken: int) -> None:
+        trial.steps = 5 * steps_taken + 300
+        self.screens = sorted([*self.screens, trial], key=lambda each: each.steps)
+
     def run(self, trial: Trial, steps: int) -> Outcome:
-        check, case = trial
         pulse()
-        self.steps.allow(steps)
+        self.steps.start(steps, SPARE_BYTES + 8 * len(trial.case.blob))
         try:
-            found = verdict(check, case, partial(self._ask, check, case))
+            has_failed = isinstance(
+                verdict(trial.check, trial.case, partial(self._ask, trial)), Failure
+            )
         except OutOfSteps:
             return "too long"
         except Exception:  # A judge need not expect what an edit may answer.
-            return "fails"
-        return "fails" if isinstance(found, Failure) else "passes"
+            has_failed = True
+        finally:
+            self.work += self.work_of_a_step * (self.steps.taken + 20)
+        return "fails" if has_failed else "passes"
 
-    def _ask(self, check: Check, case: Case, /, **changes: Any) -> Answer:
-        self.calls += 1
+    def _ask(self, trial: Trial, /, **changes: Any) -> Answer:
+        self.work += WORK_OF_A_PROBE
+        probe = trial.check.probe
         try:
-            answer = self.folder.observe(check.probe, self.target, case.blob, changes)
-            return answer if check.probe.is_random else plain(answer)
+            answer = self.folder.observe(probe, self.target, trial.case.blob, changes)
+            return answer if probe.is_random else plain(answer)
         except (Exception, SystemExit):
             raise Failure("raised") from None
+
+
+def _with_few_draws(trial: Trial) -> Trial:
+    """Make a random case that is quick to fail. The whole case must still be passed."""
+    case = trial.case
+    draws = case.args["rng"]._replace(size=FEW_DRAWS, tests_repeating=False)
+    blob, answer = pickle.dumps(case.args | {"rng": draws}), case.answer["draws"][:FEW_DRAWS]
+    return Trial(trial.check, dataclasses.replace(case, blob=blob, answer={"draws": answer}))

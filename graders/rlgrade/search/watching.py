@@ -1,6 +1,7 @@
 """Running the unedited code, to learn which of it runs and what each expression holds."""
 
 import ast
+from functools import cached_property
 from typing import Any
 
 from rlgrade.search.pieces import Piece
@@ -15,7 +16,10 @@ class Watch:
 
     def __init__(self) -> None:
         self.nodes: list[ast.AST] = []
-        self.ran: set[ast.AST] = set()
+        # The nodes that were reached by some failing cases, by a passing one, and by the latest.
+        self.failing_runs: list[set[ast.AST]] = []
+        self.passing_run: set[ast.AST] = set()
+        self.run: set[ast.AST] = set()
         self.values: dict[ast.AST, Any] = {}  # The first of each expression.
         self.before: dict[ast.AST, Scope] = {}  # The variables at the start of each statement.
         self.after: dict[ast.AST, Scope] = {}
@@ -28,11 +32,23 @@ class Watch:
         rewritten = _Reporting(numbers).generic_visit(twin)
         return [line for line in ast.unparse(rewritten).split("\n") if line]
 
+    def ever_ran(self, node: ast.AST) -> bool:
+        return any(node in run for run in self.failing_runs)
+
+    def always_ran(self, node: ast.AST) -> bool:
+        return all(node in run for run in self.failing_runs)
+
+    @cached_property
+    def mentioned(self) -> set[str]:
+        """The variables and attributes that any piece reads."""
+        read = [node for node in self.nodes if has_a_value(node)]
+        return {getattr(node, "attr", getattr(node, "id", "")) for node in read}
+
     def value(self, node: ast.AST) -> Any:
         return self.values.get(node, UNKNOWN)
 
     def start(self, number: int) -> int:
-        self.ran.add(self.nodes[number])
+        self.run.add(self.nodes[number])
         return number
 
     def end(self, number: int, value: Any) -> Any:
@@ -40,8 +56,8 @@ class Watch:
         return value
 
     def enter(self, number: int, variables: Scope) -> None:
-        self.ran.add(self.nodes[number])
-        self.before[self.nodes[number]] = dict(variables)
+        self.run.add(self.nodes[number])
+        self.before.setdefault(self.nodes[number], {}).update(variables)
 
     def leave(self, number: int, variables: Scope) -> None:
         self.after[self.nodes[number]] = dict(variables)
@@ -50,13 +66,18 @@ class Watch:
 class _Reporting(ast.NodeTransformer):
     def __init__(self, numbers: dict[ast.AST, int]) -> None:
         self.numbers = numbers
+        self.statement = 0
 
     def visit(self, node: ast.AST) -> Any:
         number = self.numbers[node]
         if isinstance(node, ast.pattern):
             return node
+        if isinstance(node, ast.stmt):
+            self.statement = number
         if not isinstance(node, ast.JoinedStr):
             self.generic_visit(node)
+        if isinstance(node, ast.comprehension):  # Its variables count as its statement's.
+            node.ifs.insert(0, _code(f"not {WATCH}.enter({self.statement}, locals())"))
         if isinstance(node, ast.stmt):
             enter, leave = (
                 ast.Expr(_code(f"{WATCH}.{event}({number}, locals())"))

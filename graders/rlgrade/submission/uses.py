@@ -23,6 +23,10 @@ from rlgrade.submission.source import DEFINITIONS, has_syntax_error, parse
 Node = tuple[str, str]  # A module, and a name at its top level.
 
 
+def node_of(name: str) -> Node:
+    return part_of(name), short(name)
+
+
 class Uses:
     """The top-level definitions of some files, and which of them each one mentions."""
 
@@ -45,11 +49,27 @@ class Uses:
 
     def reached(self, name: str) -> set[Node]:
         """Find every definition that a name mentions, directly or not."""
-        return self.follow(self.edges.get((part_of(name), short(name)), set()))
+        return self.follow(self.edges.get(node_of(name), set()))
 
     def needed_by(self, name: str) -> set[Node]:
         """Find a name's own definition, and all that it reaches."""
-        return self.reached(name) | {(part_of(name), short(name))}
+        return self.reached(name) | {node_of(name)}
+
+    def helpers(self, name: str, graded: Iterable[str]) -> set[Node]:
+        """Find the submission's own functions and constants that a name uses without another."""
+        stops = set(map(node_of, graded))
+        found = follow([node_of(name)], lambda node: self.edges.get(node, set()) - stops)
+        return (found - stops) & self._defined
+
+    @functools.cached_property
+    def _defined(self) -> set[Node]:
+        return {
+            (module, name)
+            for module, statements in self.statements.items()
+            for statement in statements
+            if isinstance(statement, (*DEFINITIONS, ast.Assign, ast.AnnAssign))
+            for name in defined(statement)
+        }
 
     def among(self, name: str, names: list[str]) -> list[str]:
         """List those of `names` that a name relies on."""

@@ -10,6 +10,7 @@ from rlgrade.result.rerun.reach import modules_in_reach
 from rlgrade.spec.check import part_of, parts_of, short
 from rlgrade.submission.effects import defined
 from rlgrade.submission.imports import libraries_for, top_module_at
+from rlgrade.submission.uses import Node
 
 
 class PartInputs:
@@ -38,12 +39,21 @@ class PartInputs:
         }
 
     def related(self, part: str) -> list[str]:
-        """List the parts that a failure here may be blamed on, or may share a base class with."""
-        group = [part]
+        """List the parts that a failure here may be blamed on, or may share a slip with."""
+        group = [
+            each for each in self.parts if each == part or self._helpers[each] & self._helpers[part]
+        ]
         base = self.assignment.manifest.shared_base
         if base and self.reaches(part, part_of(base.name)):
-            group = [each for each in self.parts if self.reaches(each, part_of(base.name))]
+            group += [each for each in self.parts if self.reaches(each, part_of(base.name))]
         return [other for other in self.parts if any(self.reaches(each, other) for each in group)]
+
+    @cached_property
+    def _helpers(self) -> dict[str, set[Node]]:
+        return {
+            part: {node for name in self.names([part]) for node in self.grading.helpers(name)}
+            for part in self.parts
+        }
 
     def digest(self, part: str, has_passed: bool) -> str:
         if has_passed:

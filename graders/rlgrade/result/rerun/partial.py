@@ -6,7 +6,7 @@ from dataclasses import replace
 from rlgrade.judge.runs import CheckRun
 from rlgrade.result.basis import Basis, Wording
 from rlgrade.result.grading import Grading
-from rlgrade.result.lending import with_loans
+from rlgrade.result.lines import with_lines
 from rlgrade.result.reporting import report_on
 from rlgrade.result.rerun.checks import Checks
 from rlgrade.result.rerun.inputs import PartInputs
@@ -19,6 +19,7 @@ from rlgrade.result.rerun.separate import (
 )
 from rlgrade.result.rerun.wordings import Wordings
 from rlgrade.result.results import Report
+from rlgrade.result.settling import settled
 from rlgrade.spec.check import part_of, parts_of
 
 
@@ -53,11 +54,17 @@ class _Rerun:
         ):
             return None
         ran = [part for part in inputs.parts if part not in self.kept]
-        new = report_on(grading, inputs.names(ran))
+        new = with_lines(report_on(grading, inputs.names(ran)), grading, inputs.names(ran))
         report = self._with_kept(new)
         stands_apart = is_separable(grading, seconds)
         basis = Basis(seconds=round(seconds, 2), ran=ran)
-        basis = self._with_wordings(basis, new, steady_parts(inputs) if stands_apart else [])
+        if grading.loans.shared:
+            groups = filter(None, [grading.loans.mended, *grading.loans.shared])
+            shared = [{name: sorted(group[name]) for name in group} for group in groups]
+            unknown: dict[str, Wording] = dict.fromkeys(grading.assigned)
+            basis = replace(basis, shared=shared, if_skipped=unknown, if_switched=unknown)
+        else:
+            basis = self._with_wordings(basis, new, steady_parts(inputs) if stands_apart else [])
         if stands_apart:
             basis = self._with_digests(basis, report, new)
         report = replace(report, basis=basis)
@@ -75,7 +82,7 @@ class _Rerun:
         ran = parts_of(grading.runs)
         self.kept = [part for part in self.kept if part in passed or part not in ran]
         if grading.failed():
-            self.grading = with_loans(grading)
+            self.grading = settled(grading)
 
     def _next(self, failed: str) -> list[str]:
         """As in a whole grading, a skipped name runs only after all the assigned ones."""
@@ -95,7 +102,11 @@ class _Rerun:
                 ordered.append(results[check.id])
                 if check.leaderboard in source.leaderboard:
                     leaderboard[check.leaderboard] = source.leaderboard[check.leaderboard]
-        return replace(new, results=ordered, leaderboard=leaderboard)
+        kept = {
+            name: each for name, each in self.earlier.repairs.items() if part_of(name) in self.kept
+        }
+        repairs = dict(sorted((kept | new.repairs).items()))
+        return replace(new, results=ordered, leaderboard=leaderboard, repairs=repairs)
 
     def _with_wordings(self, basis: Basis, new: Report, steady: list[str]) -> Basis:
         """Note how other points would word the report. Only `steady` parts can lose a name."""

@@ -5,7 +5,7 @@ from collections.abc import Container
 from dataclasses import replace
 from typing import Any
 
-from rlgrade.result.basis import Basis, Wording
+from rlgrade.result.basis import Wording
 from rlgrade.result.points import assigned_names, dearest, points_by_check
 from rlgrade.result.results import Report, Result
 from rlgrade.result.selection import given_parts
@@ -13,7 +13,7 @@ from rlgrade.spec.assignment import Assignment
 from rlgrade.spec.check import parts_of
 from rlgrade.spec.settings import Settings
 
-WORDED = ("status", "detail", "cause", "mistake", "answers", "blamed")  # Fields of a Result.
+WORDED = ("status", "detail", "cause", "mistake", "answers", "blamed", "line")  # Of a Result.
 
 
 class MustRun(Exception):
@@ -39,9 +39,9 @@ class Rescorer:
             if gone or switched or self._has_charged_the_base(report):
                 raise MustRun
             return self.with_points(report)
-        if None in basis.if_payer.values():
-            before = {result.check: result.points for result in report.results}
-            if dearest(basis.mended, before, old.extra) != self._payer(basis):
+        before = {result.check: result.points for result in report.results}
+        for mended in [basis.mended] if None in basis.if_payer.values() else basis.shared:
+            if dearest(mended, before, old.extra) != self._payer(mended):
                 raise MustRun
         for name in sorted(gone):
             # A skipped name is still lent to its users. One whose whole part has gone is not.
@@ -56,15 +56,17 @@ class Rescorer:
     def with_points(self, report: Report) -> Report:
         """Set what each check is worth, and so which name pays for the shared base class."""
         if report.basis and report.basis.mended:
-            report = _reworded(report, report.basis.if_payer[self._payer(report.basis)] or {})
+            report = _reworded(
+                report, report.basis.if_payer[self._payer(report.basis.mended)] or {}
+            )
         points, extra = self.points, self.settings.extra
         results = [_worth(each, points[each.check], each.name in extra) for each in report.results]
         return replace(report, results=results)
 
-    def _payer(self, basis: Basis) -> str:
-        if not self.names.issuperset(basis.mended):
+    def _payer(self, mended: dict[str, list[str]]) -> str:
+        if not self.names.issuperset(mended):
             raise MustRun
-        return dearest(basis.mended, self.points, self.settings.extra)
+        return dearest(mended, self.points, self.settings.extra)
 
     def _gives_the_same(self, old: Settings) -> bool:
         """Say whether the same parts are the grader's own, and not the student's."""
@@ -125,6 +127,7 @@ def _without(report: Report, name: str, gone: set[str], assignment: Assignment) 
         report,
         results=[result for result in report.results if result.name != name],
         leaderboard={key: value for key, value in report.leaderboard.items() if key not in columns},
+        repairs={other: each for other, each in report.repairs.items() if other != name},
     )
 
 

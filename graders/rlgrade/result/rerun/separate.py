@@ -15,11 +15,12 @@ SAFE_SHARE = 0.5  # Of the deadline. Another run of the same code may well take 
 
 
 def is_separable(grading: Grading, seconds: float) -> bool:
-    """Say whether no part has met a limit, or had a statement left out, which others would feel."""
+    """Say whether no part has met a limit, had a statement left out, or shared a slip."""
     return not (
         seconds > SAFE_SHARE * grading.settings.deadline_seconds
         or any(run.was_not_run for runs in grading.runs.values() for run in runs)
         or grading.loans.unsettled
+        or grading.loans.shared
         or grading.usage.hangs
         or grading.usage.most_printed > NOTEWORTHY_BYTES
         or grading.top_level.skipped

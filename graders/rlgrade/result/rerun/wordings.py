@@ -5,6 +5,7 @@ from dataclasses import replace
 from rlgrade.result.basis import Wording
 from rlgrade.result.grading import Grading
 from rlgrade.result.lending import charged_to
+from rlgrade.result.lines import with_known_lines
 from rlgrade.result.reporting import report_on
 from rlgrade.result.rerun.rescoring import wording_of
 from rlgrade.result.results import Report
@@ -26,7 +27,7 @@ class Wordings:
 
     def if_payer(self) -> dict[str, Wording]:
         """Word, for each payer, all the results that depend on who pays."""
-        reports = {name: report_on(each, self.names) for name, each in self.charged.items()}
+        reports = {name: _worded(each, self.names) for name, each in self.charged.items()}
         wordings = [_difference(self.report, report) for report in reports.values()]
         if None in wordings:
             return dict.fromkeys(reports)
@@ -54,7 +55,7 @@ class Wordings:
         for grading in self.charged.values() or [self.grading]:
             other = replace(grading, settings=replace(grading.settings, **change))  # type: ignore[arg-type]
             other.top_level = grading.top_level
-            wordings.append(_difference(report_on(grading, before), report_on(other, after)))
+            wordings.append(_difference(_worded(grading, before), _worded(other, after)))
         if self.charged:  # One wording cannot hold for every payer.
             return {} if all(wording == {} for wording in wordings) else None
         return wordings[0]
@@ -62,6 +63,10 @@ class Wordings:
     @property
     def _has_remarks(self) -> bool:
         return bool(self.report.flags) or self.report.notes != self.grading.submission.notes
+
+
+def _worded(grading: Grading, names: list[str]) -> Report:
+    return with_known_lines(report_on(grading, names), grading)
 
 
 def _difference(report: Report, other: Report) -> Wording:

@@ -7,28 +7,45 @@ a product with something far-fetched.
 import ast
 from collections.abc import Iterator
 
-from rlgrade.search.edits import calls, inserts, operations, replacements, statements, wrappings
+from rlgrade.search.edits import (
+    calls,
+    helpers,
+    inserts,
+    operations,
+    replacements,
+    statements,
+    wrappings,
+)
 from rlgrade.search.edits.sites import Edit, Site
 from rlgrade.search.pieces import Piece
 from rlgrade.search.terms import Terms
 from rlgrade.search.watching import Watch
 
-EXPRESSION_RULES = [*operations.RULES, *replacements.RULES, *calls.RULES, *wrappings.RULES]
-STATEMENT_RULES = [*statements.RULES, *inserts.RULES]
+EXPRESSION_RULES = [
+    *operations.RULES,
+    *replacements.RULES,
+    *calls.RULES,
+    *wrappings.RULES,
+    *helpers.RULES,
+]
+STATEMENT_RULES = [*statements.RULES, *inserts.RULES, replacements.two_exchanged]
 
 
-def edits_of(piece: Piece, watch: Watch, mentioned: set[str]) -> Iterator[Edit]:
-    """Give every edit of the code that ran. An edit of other code could not mend the case."""
-    terms = Terms(piece, watch, mentioned)
-    for statement in ast.walk(piece.tree):
-        if not isinstance(statement, ast.stmt):
-            continue
-        if statement not in watch.ran and statement is not piece.tree:
-            continue
-        site = Site(piece, watch, terms, statement)
-        if statement is not piece.tree:
-            for statement_rule in STATEMENT_RULES:
-                yield from statement_rule(site)
-        for expression in site.expressions():
-            for rule in EXPRESSION_RULES:
-                yield from rule(expression)
+def sites_of(piece: Piece, watch: Watch) -> Iterator[Site]:
+    """Give the statements that ran. An edit of any other could not mend the case."""
+    terms = Terms(piece, watch)
+    statements = [node for node in ast.walk(piece.tree) if isinstance(node, ast.stmt)]
+    ran = [statement for statement in statements[1:] if watch.ever_ran(statement)]
+    for statement in [piece.tree, *ran] if ran or not piece.function else []:
+        yield Site(piece, watch, terms, statement)
+
+
+def edits_at(site: Site) -> Iterator[Edit]:
+    for statement_rule in STATEMENT_RULES if site.node is not site.piece.tree else []:
+        yield from statement_rule(site)
+    for expression in site.expressions():
+        for rule in EXPRESSION_RULES:
+            for edit in rule(expression):
+                yield edit
+                if expression.twins:
+                    yield expression.with_its_twins(edit)

@@ -1,10 +1,14 @@
 """Edits of a call's arguments."""
 
 import ast
+import itertools
 from collections.abc import Iterator
+
+import numpy as np
 
 from rlgrade.search.edits.operations import rearranged
 from rlgrade.search.edits.sites import Edit, Expression
+from rlgrade.search.kinds import ARRAYS, kind_of
 
 AXES = ["axis=0", "axis=1", "axis=-1", "axis=-1, keepdims=True", "keepdims=True"]
 # The options that are forgotten, after the functions that take them.
@@ -51,11 +55,50 @@ def other_arguments(at: Expression) -> Iterator[Edit]:
         if name in OPEN_OPTIONS and term.kind in ("array", "sequence", "function"):
             option = f"{OPEN_OPTIONS[name]}={term.text}"
             yield called(1.5 + term.cost, f"add `{option}`", *args, *keywords, option)
+        if name == "choice" and term.kind == "array":
+            option = f"p={term.text} / {term.text}.sum()"
+            yield called(1.5 + term.cost, f"add `{option}`", *args, *keywords, option)
         for place in range(len(args) + 1):
             is_likely = at.has_raised or place == len(args) or name == "range"
-            cost = term.cost + (2 if at.has_raised else 3.5 if is_likely else 6)
+            cost = term.cost + (2 if at.has_raised else 3 if is_likely else 6)
             others = [*args[:place], term.text, *args[place:]]
             yield called(cost, f"pass `{term.text}`", *others, *keywords)
 
 
-RULES = [other_arguments]
+def weighted_sum(at: Expression) -> Iterator[Edit]:
+    """Put a sum with weights in place of a plain mean, or of the largest entry."""
+    match at.node:
+        case ast.Call(func=ast.Attribute(value=owner, attr="mean" | "max"), args=args):
+            if args and kind_of(at.value_of(owner)) == "object":  # Such as `np.mean(x)`.
+                owner, args = args[0], args[1:]
+            options = ", ".join(map(at.piece.text, [*args, *at.node.keywords]))
+            for term in at.site.terms:
+                if term.kind in ARRAYS:
+                    text = f"({term.text} * {at.text_of(owner)}).sum({options})"
+                    yield at.becomes(0.5 + term.cost, f"a sum with the weights `{term.text}`", text)
+
+
+def calls_joined(at: Expression) -> Iterator[Edit]:
+    """Turn `lib.log(lib.softmax(x))` into `lib.log_softmax(x)`, where the library has that."""
+    match at.node:
+        case ast.Call(
+            func=ast.Attribute(value=library, attr=outer),
+            args=[ast.Call(func=ast.Attribute(attr=inner)) as call],
+        ) if f"{outer}_{inner}" in dir(at.value_of(library)):
+            arguments = ", ".join(map(at.piece.text, [*call.args, *call.keywords]))
+            text = f"{at.text_of(library)}.{outer}_{inner}({arguments})"
+            yield at.becomes(0.5, f"call `{outer}_{inner}`", text)
+
+
+def drawn_by_chance(at: Expression) -> Iterator[Edit]:
+    """Draw an index with given chances, where the likeliest was taken, or any one alike."""
+    if not (at.is_a_call and at.kind == "int"):
+        return
+    generators = [term for term in at.site.terms if isinstance(term.value, np.random.Generator)]
+    for generator, term in itertools.product(generators, at.site.terms):
+        if term.kind in ("array", "sequence") and term.text in at.text:
+            text = f"{generator.text}.choice(len({term.text}), p={term.text})"
+            yield at.becomes(1.5, f"draw with the chances `{term.text}`", text)
+
+
+RULES = [other_arguments, drawn_by_chance, weighted_sum, calls_joined]

@@ -81,6 +81,27 @@ def other_brackets(at: Expression) -> Iterator[Edit]:
             )
 
 
+def factor_moved(at: Expression) -> Iterator[Edit]:
+    """Turn `a * (b + c)` into `b + a * c`, and `a * b + c` into the same."""
+    text = at.text_of
+    for whole, outer in _orders(at.node, ast.Mult):
+        if isinstance(whole, ast.BinOp) and isinstance(whole.op, ast.Add | ast.Sub):
+            left, sign, right = text(whole.left), _sign(whole), text(whole.right)
+            yield at.becomes(2, "other brackets", f"{left} {sign} {text(outer)} * {right}")
+            yield at.becomes(2, "other brackets", f"{left} * {text(outer)} {sign} {right}")
+    for product, other in _orders(at.node, ast.Add):
+        for factor, rest in _orders(product, ast.Mult):
+            moved = f"{text(rest)} + {text(factor)} * {text(other)}"
+            yield at.becomes(2, "move a factor to the other term", moved)
+
+
+def _orders(node: ast.expr, operator: type) -> list[tuple[ast.expr, ast.expr]]:
+    """Give the two sides of such an operation, both ways round."""
+    if isinstance(node, ast.BinOp) and isinstance(node.op, operator):
+        return [(node.left, node.right), (node.right, node.left)]
+    return []
+
+
 def part_alone(at: Expression) -> Iterator[Edit]:
     """Put an operand or an argument in place of the whole."""
     if not at.is_read:
@@ -164,4 +185,4 @@ def _parts(node: ast.expr) -> list[ast.expr]:
     return _operation(node)[0]
 
 
-RULES = [other_operator, other_brackets, part_alone, other_items]
+RULES = [other_operator, other_brackets, factor_moved, part_alone, other_items]

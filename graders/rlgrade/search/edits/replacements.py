@@ -7,14 +7,15 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from rlgrade.search.edits.sites import Edit, Expression
+from rlgrade.search.edits.helpers import functions_in, methods_of
+from rlgrade.search.edits.sites import Edit, Expression, Site
 from rlgrade.search.kinds import NUMBERS, kind_of, unlikeness
 from rlgrade.search.terms import fields_of
 
 # Functions and methods that are taken for each other.
 FAMILIES = [
     "max min sum mean argmax argmin",
-    "sum prod cumsum len",
+    "sum prod cumsum len next",
     "mean median std var average",
     "maximum minimum max min",
     "zeros ones empty",
@@ -33,6 +34,7 @@ FAMILIES = [
     "random normal standard_normal uniform integers",
     "stack cat tensor concatenate",
     "detach clone item",
+    "SGD Adam",
     "lower upper",
     "index count find",
     "strip split",
@@ -86,8 +88,10 @@ def other_term(at: Expression) -> Iterator[Edit]:
     """Put something else that is in scope in place of an expression, or of a target."""
     if at.is_called or isinstance(at.node, ast.Slice | ast.Starred):
         return
-    is_simple = isinstance(at.node, ast.Name | ast.Attribute)
-    base = 0.5 if is_simple else 1.5 if isinstance(at.node, ast.Constant | ast.Subscript) else 2.5
+    base = (
+        1.25 if isinstance(at.node, ast.Name | ast.Attribute | ast.Constant | ast.Subscript) else 2
+    )
+    base -= isinstance(at.node, ast.Constant) / 2
     needs = at.parent.attr if isinstance(at.parent, ast.Attribute) else ""
     for term in at.site.terms:
         if needs and not (hasattr(type(term.value), needs) or needs in fields_of(term.value)):
@@ -99,10 +103,10 @@ def other_term(at: Expression) -> Iterator[Edit]:
 def other_name(at: Expression) -> Iterator[Edit]:
     """Call a function's kin, or mend a name that is misspelt."""
     if isinstance(at.node, ast.Name):
-        owner, name, known = "", at.node.id, _functions_in(at.piece.namespace)
+        owner, name, known = "", at.node.id, functions_in(at.piece.namespace)
     elif isinstance(at.node, ast.Attribute):
         value = at.value_of(at.node.value)
-        owner, name, known = f"{at.text_of(at.node.value)}.", at.node.attr, _methods_of(value)
+        owner, name, known = f"{at.text_of(at.node.value)}.", at.node.attr, methods_of(value)
     else:
         return
     options = [(1.5 + rank / 4, other) for rank, other in enumerate(KIN.get(name, []))]
@@ -115,39 +119,14 @@ def other_name(at: Expression) -> Iterator[Edit]:
         yield at.becomes(cost, f"`{other}` for `{name}`", owner + other)
 
 
-def _functions_in(namespace: dict[str, Any]) -> list[str]:
-    return [
-        name
-        for name, value in namespace.items()
-        if hasattr(value, "__code__") and not name.startswith("_rlgrade")
-    ]
-
-
-def _methods_of(value: Any) -> list[str]:
-    """List the methods that are written in Python, unless there are as many as a library has."""
-    names = [name for name in dir(type(value)) if not name.startswith("__")]
-    methods = [name for name in names if hasattr(getattr(type(value), name, None), "__code__")]
-    return methods if len(methods) <= 12 else []
-
-
-def renamed_throughout(at: Expression) -> Iterator[Edit]:
-    """Replace a variable wherever a line has it, or exchange two that it has."""
-    site = at.site
-    if at.parent is not site.node or at.node is not getattr(
-        site.node, "value", getattr(site.node, "test", None)
-    ):
-        return
-    variables = [term for term in site.terms if re.fullmatch(r"[\w.]+", term.text)]
-    counts = {term.text: len(_whole(term.text).findall(site.text)) for term in variables}
-    for old, new in itertools.permutations(variables, 2):
-        if not counts[old.text] or unlikeness(old.value, new.value):
-            continue
-        if counts[old.text] > 1:
-            text = _whole(old.text).sub(new.text, site.text)
-            yield site.with_first_line(1.5 + new.cost, f"`{new.text}` for `{old.text}`", text)
-        if counts[new.text] and old.text < new.text:
-            text = _exchanged(old.text, new.text, site.text)
-            yield site.with_first_line(2, f"exchange `{old.text}` and `{new.text}`", text)
+def two_exchanged(at: Site) -> Iterator[Edit]:
+    """Exchange two variables wherever a line has them."""
+    variables = [term for term in at.terms if re.fullmatch(r"[\w.]+", term.text)]
+    present = [term for term in variables if _whole(term.text).search(at.text)]
+    for one, other in itertools.combinations(present, 2):
+        if not unlikeness(one.value, other.value):
+            text = _exchanged(one.text, other.text, at.text)
+            yield at.with_first_line(2, f"exchange `{one.text}` and `{other.text}`", text)
 
 
 def _exchanged(one: str, other: str, text: str) -> str:
@@ -158,4 +137,4 @@ def _whole(*names: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![\w.])(?:{'|'.join(map(re.escape, names))})(?!\w)")
 
 
-RULES = [other_constant, other_term, other_name, renamed_throughout]
+RULES = [other_constant, other_term, other_name]

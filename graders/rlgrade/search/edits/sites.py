@@ -1,15 +1,16 @@
 """A place at which edits are made, with all that a rule may want to know of it."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from rlgrade.search.kinds import kind_of
 from rlgrade.search.pieces import Piece
 from rlgrade.search.terms import Term, Terms
 from rlgrade.search.watching import UNKNOWN, Watch, has_a_value
 
+Found = TypeVar("Found")
 ATOMS = (ast.Name, ast.Attribute, ast.Call, ast.Subscript, ast.List, ast.ListComp)
 
 
@@ -24,6 +25,10 @@ class Edit(NamedTuple):
     stop: int
     lines: list[str]
 
+    @property
+    def line(self) -> int:
+        return self.piece.line_of[self.node]
+
     def applied(self) -> list[str]:
         return [*self.piece.lines[: self.start], *self.lines, *self.piece.lines[self.stop :]]
 
@@ -37,14 +42,21 @@ class Site:
         self.lines = piece.lines[self.start : self.stop]
         self.text = self.lines[0].lstrip()  # Of a block, only its first line.
         self.indent = self.lines[0].removesuffix(self.text)
+        self._remembered: dict[Any, Any] = {}
+
+    def remembered(self, finder: Callable[["Site"], Iterable[Found]]) -> list[Found]:
+        """Ask a finder only once, however many of the statement's expressions need it."""
+        if finder not in self._remembered:
+            self._remembered[finder] = list(finder(self))
+        return self._remembered[finder]
 
     @cached_property
     def terms(self) -> list[Term]:
-        return self.all_terms.within(self.watch.before.get(self.node, {}), self.node)
+        return self.all_terms.within(self.watch.before.get(self.node, {}))
 
     @cached_property
     def terms_after(self) -> list[Term]:
-        return self.all_terms.within(self.watch.after.get(self.node, {}), self.node)
+        return self.all_terms.within(self.watch.after.get(self.node, {}))
 
     @property
     def parent(self) -> ast.AST:
@@ -66,18 +78,24 @@ class Site:
     def is_in_a_loop(self) -> bool:
         return any(isinstance(node, ast.For | ast.While) for node in self.enclosing())
 
-    def expressions(self) -> Iterator["Expression"]:
+    def expressions(self) -> list["Expression"]:
         """Give the statement's own expressions, and none of a statement in its body."""
+        found: list[Expression] = []
         waiting = list(ast.iter_child_nodes(self.node))
         for node in waiting:
             if isinstance(node, ast.stmt | ast.pattern):
                 continue
-            if has_a_value(node) and node not in self.watch.ran:
+            if has_a_value(node) and not self.watch.always_ran(node):
                 continue
             if isinstance(node, ast.expr):
-                yield Expression(self, node)
+                found.append(Expression(self, node))
             if not isinstance(node, ast.JoinedStr):
                 waiting += ast.iter_child_nodes(node)
+        for each in found:
+            same = [other.node for other in found if other.text == each.text]
+            if same[0] is each.node and not isinstance(each.node, ast.Constant):
+                each.twins = same[1:]
+        return found
 
     def with_first_line(self, cost: float, change: str, text: str) -> Edit:
         lines = [self.indent + text]
@@ -97,7 +115,9 @@ class Expression:
         self.kind = kind_of(self.value)
         self.is_read = has_a_value(node)
         self.has_raised = self.is_read and self.value is UNKNOWN
+        self.is_a_call = isinstance(node, ast.Call)
         self.text = self.text_of(node)
+        self.twins: list[ast.expr] = []  # The others of its line that read the same.
         line = site.piece.lines[node.lineno - 1].encode()
         self._left = line[: node.col_offset].decode()
         self._right = line[node.end_col_offset :].decode()
@@ -122,6 +142,14 @@ class Expression:
         )
         number = self.node.lineno
         return Edit(cost, change, self.piece, self.node, number - 1, number, [line])
+
+    def with_its_twins(self, edit: Edit) -> Edit:
+        """Make an edit of this expression wherever its line has the same."""
+        new = edit.lines[0].removeprefix(self._left).removesuffix(self._right).encode()
+        line = self.piece.lines[edit.start].encode()
+        for node in sorted([self.node, *self.twins], key=lambda node: -node.col_offset):
+            line = line[: node.col_offset] + new + line[node.end_col_offset :]
+        return edit._replace(cost=edit.cost + 0.75, lines=[line.decode()])
 
 
 def span(statement: ast.stmt) -> tuple[int, int]:

@@ -66,7 +66,7 @@ def left_out(at: Site) -> Iterator[Edit]:
     """Drop a statement, or only the first line of a block."""
     if at.text.startswith("elif "):
         return
-    yield at.with_lines(2, "leave out a statement", [f"{at.indent}pass"])
+    yield at.with_lines(2.5, "leave out a statement", [f"{at.indent}pass"])
     if isinstance(at.node, BLOCKS):
         for block in (at.node.body, getattr(at.node, "orelse", [])):
             if block:
@@ -86,7 +86,9 @@ def moved(at: Site) -> Iterator[Edit]:
         new = _at(indent, at.lines)
         result = [*new, *above, *gap] if place <= at.start else [*gap, *below, *new]
         depth = abs(len(indent) - len(at.indent)) / len(INDENT)
-        cost = 1 + min(len(above) + len(below), 4) / 2 + depth / 2
+        cost = (
+            1.5 + isinstance(at.node, BLOCKS) / 2 + min(len(above) + len(below), 4) / 2 + depth / 2
+        )
         change = "move a statement" if above or below else "indent a statement differently"
         yield Edit(cost, change, at.piece, at.node, first, last, result)
 
@@ -107,13 +109,15 @@ def guarded(at: Site) -> Iterator[Edit]:
     """Run a statement only under a condition."""
     body = _at(at.indent + INDENT, at.lines)
     conditions = [
-        (2 + t.cost, f"{word}{t.text}")
+        (2.25 + t.cost, f"{word}{t.text}")
         for t in at.terms
         if t.kind == "flag"
         for word in ("", "not ")
     ]
     conditions += [
-        (4 + t.cost, t.text) for t in at.terms if t.kind in ("sequence", "int") and t.cost < 2
+        (4 + t.cost, t.text)
+        for t in at.terms
+        if t.kind in ("sequence", "int", "text") and t.cost < 2
     ]
     for cost, condition in conditions:
         yield at.with_lines(cost, f"only `if {condition}`", [f"{at.indent}if {condition}:", *body])

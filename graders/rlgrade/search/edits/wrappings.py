@@ -1,19 +1,21 @@
 """Edits that add something to an expression: a sign, a call, a factor or a condition."""
 
 import ast
+import itertools
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from rlgrade.search.edits.sites import Edit, Expression
 from rlgrade.search.kinds import AMOUNTS, ARRAYS, NUMBERS, shape_of, unlikeness
-from rlgrade.search.terms import fields_of
+from rlgrade.search.terms import Term, fields_of
 
 NUMPY = "__import__('numpy')"  # The student's file need not import it.
 X = re.compile(r"\bx\b")
 OF_NUMBERS: dict[float, list[str]] = {
     2: ["-x"],
-    3: ["abs(x)", "1 - x", "x ** 2", "2 * x", "x / 2"],
-    4: ["x + 1", "x - 1", "x ** 0.5", "1 / x"],
+    3: ["abs(x)", "1 - x", "x ** 2", "x ** 0.5", "2 * x", "x / 2"],
+    4: ["x + 1", "x - 1", "1 / x"],
 }
 OF_ARRAYS: dict[float, list[str]] = {
     3: ["x.sum()", "x.mean()", "x.max()", "x / x.sum()", "x[:, None]", "x.squeeze()"],
@@ -31,7 +33,7 @@ FORMS: dict[str, list[dict[float, list[str]]]] = {
         OF_NUMBERS,
         OF_ARRAYS,
         {2: ["x.copy()"], 3: ["x[::-1]", "x.astype(float)"]},
-        {4: [f"{NUMPY}.log(x)", f"{NUMPY}.exp(x)", f"{NUMPY}.cumsum(x)"]},
+        {4: [f"{NUMPY}.log(x)", f"{NUMPY}.exp(x)", f"{NUMPY}.cumsum(x)", f"{NUMPY}.maximum(x, 1)"]},
     ],
     "tensor": [
         OF_NUMBERS,
@@ -80,10 +82,14 @@ def wrapped(at: Expression) -> Iterator[Edit]:
         tables.append(OF_ITERABLES)
     if _is_a_condition(at):
         tables.append({1.5: ["not x"]})
+    if _is_under(at, ast.Div) and getattr(at.parent, "right", None) is at.node:
+        tables.append({2.5: [f"{NUMPY}.maximum(x, 1)", "2 * x"]})
     for table in tables:
         for cost, forms in table.items():
             for form in forms:
-                yield at.becomes(cost, f"`{form.replace(NUMPY, 'np')}` for `x`", _filled(form, at))
+                yield at.becomes(
+                    cost + 0.25, f"`{form.replace(NUMPY, 'np')}` for `x`", _filled(form, at)
+                )
 
 
 def _filled(form: str, at: Expression) -> str:
@@ -94,25 +100,34 @@ def scaled(at: Expression) -> Iterator[Edit]:
     """Supply a factor that is missing. It is all one to which factor of a product it is joined."""
     if not _is_an_amount(at) or _is_under(at, ast.Mult, ast.Div):
         return
-    base = 2 + _doubt(at)
+    base = 1.25 + _doubt(at)
     counters = [term for term in at.site.terms if term.kind == "int" and term.text.isidentifier()]
     for term in at.site.terms:
-        factors = []
-        if term.kind == "flag":
-            factors = [(0, f"* (not {term.text})"), (1.5, f"* {term.text}")]
-        elif term.kind in AMOUNTS:
-            doubt = 1 if term.kind in ARRAYS and at.kind in NUMBERS else 0
-            is_count = term.kind == "int"
-            factors = [
-                (doubt + is_count, f"* {term.text}"),
-                (doubt + 1 - is_count, f"/ {term.text}"),
-            ]
-            factors.append((doubt + 1.5, f"* (1 - {term.text})"))
-        if term.kind == "float" and 0 <= term.value <= 1:
-            factors += [(0.5 + each.cost / 2, f"* {term.text} ** {each.text}") for each in counters]
-        for cost, factor in factors:
+        for cost, factor in _factors(term, counters):
+            cost += base + term.cost + (term.kind in ARRAYS and at.kind in NUMBERS)
+            yield at.becomes(cost, f"`x {factor}` for `x`", f"{at.text} {factor}")
+
+
+def _factors(term: Term, counters: list[Term]) -> Iterator[tuple[float, str]]:
+    if term.kind == "int":
+        yield from [(1.5, f"* {term.text}"), (0.75, f"/ {term.text}")]
+    elif term.kind in AMOUNTS:
+        yield from [(0, f"* {term.text}"), (1.75, f"/ {term.text}"), (2.5, f"* (1 - {term.text})")]
+    if term.kind == "float" and 0 <= term.value <= 1:
+        yield from ((0.5 + each.cost / 2, f"* {term.text} ** {each.text}") for each in counters)
+
+
+def switched_off(at: Expression) -> Iterator[Edit]:
+    """Make a value 0 under a condition, without working it out."""
+    if not (_is_an_amount(at) or (at.has_raised and at.is_a_call)):
+        return
+    for term in at.site.terms:
+        for cost, condition in (
+            [(2, term.text), (3.5, f"not {term.text}")] if term.kind == "flag" else []
+        ):
+            text = f"0 if {condition} else {at.text}"
             yield at.becomes(
-                base + cost + term.cost, f"`x {factor}` for `x`", f"{at.text} {factor}"
+                cost + term.cost + _doubt(at), f"`0 if {condition} else x` for `x`", text
             )
 
 
@@ -130,10 +145,10 @@ def shifted(at: Expression) -> Iterator[Edit]:
         return
     for term in at.site.terms:
         if term.kind in AMOUNTS:
-            cost = 2.5 + term.cost + _doubt(at) / 2 + unlikeness(at.value, term.value) / 2
-            for sign in "+-":
+            cost = 2 + term.cost + _doubt(at) / 2 + unlikeness(at.value, term.value) / 2
+            for doubt, sign in [(0, "-"), (0.25, "+")]:
                 text = f"{at.text} {sign} {term.text}"
-                yield at.becomes(cost, f"`x {sign} {term.text}` for `x`", text)
+                yield at.becomes(cost + doubt, f"`x {sign} {term.text}` for `x`", text)
 
 
 def indexed(at: Expression) -> Iterator[Edit]:
@@ -146,19 +161,48 @@ def indexed(at: Expression) -> Iterator[Edit]:
         return
     for term in at.site.terms:
         if term.kind == "int" or (at.kind == "dict" and term.kind in ("text", "sequence")):
-            for cost, index in [(2.5, term.text), (3, f"{term.text}:"), (3.5, f":{term.text}")]:
+            for cost, index in [(2.75, term.text), (3.5, f"{term.text}:"), (3.75, f":{term.text}")]:
                 yield at.becomes(cost + term.cost, f"`x[{index}]` for `x`", f"{at.text}[{index}]")
+
+
+def looked_up(at: Expression) -> Iterator[Edit]:
+    """Take the item at a position in place of the position, or the other way round."""
+    is_an_index = isinstance(at.parent, ast.Subscript) and at.parent.slice is at.node
+    for term in at.site.terms if at.is_read and not at.is_called else []:
+        if term.kind in ("sequence", "dict", "array") and "[" not in term.text:
+            if at.kind == "int" or (term.kind == "dict" and is_an_index):
+                cost = term.cost + (2 if at.parent is at.site.node or is_an_index else 3.5)
+                yield at.becomes(cost, f"`{term.text}[x]` for `x`", f"{term.text}[{at.text}]")
+            if (
+                term.kind == "sequence"
+                and at.kind in ("int", "text")
+                and _is_among(at.value, term.value)
+            ):
+                text = f"{term.text}.index({at.text})"
+                yield at.becomes(
+                    2.5 + term.cost - is_an_index, f"`{term.text}.index(x)` for `x`", text
+                )
+
+
+def _is_among(value: Any, items: Any) -> bool:
+    return any(type(item) is type(value) and item == value for item in itertools.islice(items, 100))
 
 
 def conditioned(at: Expression) -> Iterator[Edit]:
     """Make a condition depend on one thing more."""
     if not _is_a_condition(at) and at.kind != "flag":
         return
-    for term in at.site.terms:
-        if term.kind == "flag":
-            for join in ("and", "or", "and not", "or not"):
-                text = f"{at.text} {join} {term.text}"
-                yield at.becomes(2 + term.cost, f"`x {join} {term.text}` for `x`", text)
+    options = [
+        (1.25 + term.cost, f"{join} {term.text}")
+        for term in at.site.terms
+        if term.kind == "flag"
+        for join in ("and", "or", "and not", "or not")
+    ]
+    for one, other in itertools.combinations(at.site.terms, 2):
+        if one.text.rpartition(".")[2] == other.text.rpartition(".")[2]:
+            options.append((1.5 + one.cost, f"and {one.text} == {other.text}"))
+    for cost, addition in options:
+        yield at.becomes(cost, f"`x {addition}` for `x`", f"{at.text} {addition}")
 
 
 def _is_a_condition(at: Expression) -> bool:
@@ -180,4 +224,4 @@ def _doubt(at: Expression) -> float:
     return 1.5 if at.kind == "int" or isinstance(at.parent, ast.Call | ast.Compare) else 0
 
 
-RULES = [wrapped, scaled, raised_to_a_power, shifted, indexed, conditioned]
+RULES = [wrapped, scaled, switched_off, raised_to_a_power, shifted, indexed, looked_up, conditioned]
