@@ -49,6 +49,9 @@ def other_arguments(at: Expression) -> Iterator[Edit]:
     for names, options in OPTIONS.items():
         for option in options if name in names.split() else []:
             yield called(2, f"add `{option}`", *args, *keywords, option)
+    if name in OPEN_OPTIONS and len(args) > 1:
+        option = f"{OPEN_OPTIONS[name]}={args[-1]}"
+        yield called(1, f"pass `{OPEN_OPTIONS[name]}` by name", *args[:-1], *keywords, option)
     if name == "range" and len(args) == 1:
         yield called(2, "start the range at 1", "1", *args)
     for term in at.site.terms:
@@ -63,6 +66,15 @@ def other_arguments(at: Expression) -> Iterator[Edit]:
             cost = term.cost + (2 if at.has_raised else 3 if is_likely else 6)
             others = [*args[:place], term.text, *args[place:]]
             yield called(cost, f"pass `{term.text}`", *others, *keywords)
+
+
+def not_a_call(at: Expression) -> Iterator[Edit]:
+    """Round brackets may have been meant as a product, or as an index."""
+    match at.node:
+        case ast.Call(func=function, args=[argument]) if at.has_raised:
+            left, right = at.text_of(function), at.text_of(argument)
+            yield at.becomes(1, "a product for a call", f"{left} * {right}")
+            yield at.becomes(1, "an index for a call", f"{left}[{right}]")
 
 
 def weighted_sum(at: Expression) -> Iterator[Edit]:
@@ -101,4 +113,4 @@ def drawn_by_chance(at: Expression) -> Iterator[Edit]:
             yield at.becomes(1.5, f"draw with the chances `{term.text}`", text)
 
 
-RULES = [other_arguments, drawn_by_chance, weighted_sum, calls_joined]
+RULES = [other_arguments, not_a_call, drawn_by_chance, weighted_sum, calls_joined]

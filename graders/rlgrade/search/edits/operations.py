@@ -40,6 +40,7 @@ OTHER_SIGNS = {
     "and": ["or", "&"],
     "or": ["and", "|"],
 }
+UNEQUAL_SIDES = ("-", "/", "//", "**", "@", "in", "and", "or")
 
 
 def other_operator(at: Expression) -> Iterator[Edit]:
@@ -51,9 +52,7 @@ def other_operator(at: Expression) -> Iterator[Edit]:
             if other != "@" or has_arrays:
                 new = [*signs[:place], other, *signs[place + 1 :]]
                 yield at.becomes(1 + rank / 2, f"`{other}` for `{sign}`", _joined(texts, new))
-    if len(operands) == 2 and (
-        signs[0] in ("-", "/", "//", "**", "@", "in") or at.kind == "sequence"
-    ):
+    if len(operands) == 2 and (signs[0] in UNEQUAL_SIDES or at.kind in ("sequence", "text")):
         yield at.becomes(1.5, f"exchange the sides of `{signs[0]}`", _joined(texts[::-1], signs))
 
 
@@ -118,6 +117,10 @@ def other_items(at: Expression) -> Iterator[Edit]:
             form = "[{}]" if isinstance(at.node, ast.List) else "({},)" if at.is_read else "{},"
             for cost, change, texts in rearranged(list(map(at.text_of, items))):
                 yield at.becomes(cost, change, form.format(", ".join(texts)))
+            if isinstance(at.parent, ast.For | ast.comprehension) and at.is_read:
+                yield at.becomes(1, "`zip` for a tuple", f"zip{at.text}")
+            if not at.is_read and isinstance(at.node, ast.Tuple):
+                yield at.becomes(2, "unpack one more", ", ".join([*map(at.text_of, items), "_"]))
         case ast.IfExp(test=test, body=first, orelse=second):
             text = f"{at.text_of(second)} if {at.text_of(test)} else {at.text_of(first)}"
             yield at.becomes(1.5, "exchange the branches", text)

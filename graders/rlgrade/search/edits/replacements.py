@@ -37,7 +37,7 @@ FAMILIES = [
     "SGD Adam",
     "lower upper",
     "index count find",
-    "strip split",
+    "strip lstrip rstrip split",
 ]
 KIN: dict[str, list[str]] = {}
 for family in map(str.split, FAMILIES):

@@ -93,7 +93,7 @@ class Site:
                 waiting += ast.iter_child_nodes(node)
         for each in found:
             same = [other.node for other in found if other.text == each.text]
-            if same[0] is each.node and not isinstance(each.node, ast.Constant):
+            if same[0] is each.node:
                 each.twins = same[1:]
         return found
 

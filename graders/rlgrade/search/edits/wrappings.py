@@ -155,6 +155,9 @@ def indexed(at: Expression) -> Iterator[Edit]:
     """Take an item or a field, where the whole was used."""
     if not at.is_read and not isinstance(at.node, ast.Subscript):
         return
+    if isinstance(at.node, ast.Subscript) and at.has_raised:
+        text = f"{at.text_of(at.node.value)}.get({at.text_of(at.node.slice)}, 0)"
+        yield at.becomes(1.5, "`get` with a default", text)
     for name in fields_of(at.value):
         yield at.becomes(3, f"`x.{name}` for `x`", f"{at.text}.{name}")
     if at.kind not in ARRAYS | {"sequence", "dict"} and at.is_read:
