@@ -20,13 +20,13 @@ from rlgrade.search.watching import WATCH, Watch
 from rlgrade.spec.check import Case, Check
 from rlgrade.submission.uses import Node
 
-BUDGET = 1_500_000  # In the units of `Trials.work`.
+BUDGET, BUDGET_FOR_RIVALS = 1_500_000, 300_000  # In the units of `Trials.work`.
 WORK_OF_A_CHARACTER = 0.25  # Of compiling.
 WATCHED_STEPS = 3000
 # An edit that needs many more steps than the unedited code may never end. So it is stopped, and
 # goes back into the queue, to be given longer at a higher cost.
 LONGER, COST_OF_LONGER, MAX_PATIENCE = 8, 2, 512
-AS_LIKELY = 0.125  # Two edits whose costs differ by less than this.
+AS_LIKELY = 0.3  # Two edits whose costs differ by less than this.
 
 
 class Request(NamedTuple):
@@ -115,15 +115,21 @@ class _Searcher:
         return self.trials.run_all(LONGER) == "passes"
 
     def has_a_rival(self, found: Edit) -> bool:
-        """Say whether the same change is as likely in another line, and passes there too."""
-        return any(
-            self._try(edit, 1) == "passes"
+        """Say whether an edit of another line is about as likely, and passes too."""
+        least = found.cost + leaves_a_variable_unread(found)
+        rivals = [
+            edit
             for edit in self.edits
-            if edit.change == found.change
-            and abs(edit.cost - found.cost) < AS_LIKELY
-            and (edit.piece, edit.start) != (found.piece, found.start)
-            and edit.line != found.line
-        )
+            if least - 0.01 < edit.cost < least + AS_LIKELY and edit.line != found.line
+        ]
+        rivals.sort(key=lambda edit: (edit.change != found.change, edit.cost))
+        budget = self.trials.work + BUDGET_FOR_RIVALS
+        for edit in rivals:
+            if self.trials.work > budget and edit.change != found.change:
+                break
+            if not leaves_a_variable_unread(edit) and self._try(edit, 1) == "passes":
+                return True
+        return False
 
     def _try(self, edit: Edit, patience: int) -> Outcome:
         lines = edit.applied()

@@ -22,10 +22,15 @@ def cost_of_site(site: Site) -> float:
     # A sign or a factor could go in several lines. It most often belongs to a formula, or to a
     # line that only gives a value a new name.
     value = getattr(node, "value", None)
-    is_a_new_name = isinstance(node, ast.Assign) and isinstance(value, ast.Name | ast.Subscript)
-    if is_a_new_name or (value and any(isinstance(each, ast.BinOp) for each in ast.walk(value))):
+    if isinstance(node, ast.Assign) and isinstance(value, ast.Name):
+        cost -= 0.625
+    elif isinstance(value, ast.Subscript) or _has_arithmetic(value):
         cost -= 0.25
     return cost
+
+
+def _has_arithmetic(value: ast.expr | None) -> bool:
+    return value is not None and any(isinstance(node, ast.BinOp) for node in ast.walk(value))
 
 
 def leaves_a_variable_unread(edit: Edit) -> bool:

@@ -15,5 +15,5 @@ class Repair:
     # "multiply by `rate`" or "`<` for `<=`". A class's mistakes are grouped by it.
     change: str
     source: str = ""  # The whole file, with the edit made. A class does not store it.
-    # Whether the same change in another line would do as well. Students then get no line.
+    # Whether an edit of another line is as likely, and would do as well. Students then get no line.
     has_a_rival: bool = False
