@@ -60,7 +60,7 @@ def test_a_class_s_feedback_follows_each_change_and_only_a_line_needs_a_run(tmp_
         done = tiny.rlgrade("grade-class", tmp_path / "export", "--out", out, *settings)
         page = (out / "feedback" / "ann.html").read_text("utf-8")
         assert ending in done.stdout, done.stdout + done.stderr
-        assert (HINT in page) == (hints != "none") and (hints == "line" or "Look at" not in page)
+        assert (HINT in page) == (hints != "none") and ("Look at" in page) == (hints == "line")
         assert HINT in (out / "report.html").read_text("utf-8")
         scores.add(json.loads((out / "results" / "ann.json").read_bytes())["score"])
     assert len(scores) == 1

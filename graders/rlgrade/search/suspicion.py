@@ -13,7 +13,7 @@ def cost_of_site(site: Site) -> float:
     cost = -site.start / 1000
     if watch.passing_run and node not in watch.passing_run and node is not site.piece.tree:
         cost -= 0.75
-    if not watch.always_ran(node):
+    if site.piece.function and not watch.always_ran(node):
         cost += 0.75
     if getattr(site.piece.tree, "name", "") == "__init__":
         cost += 0.5
