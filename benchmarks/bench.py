@@ -30,6 +30,18 @@ def rlgrade(*args: str | Path, runs: int = RUNS) -> Cost:
     return typical([*RLGRADE, *args], runs)
 
 
+def until_first_line(*args: str | Path) -> Cost:
+    times = []
+    for _ in range(RUNS):
+        started = time.perf_counter()
+        with subprocess.Popen([*RLGRADE, *args], stdout=subprocess.PIPE) as command:
+            assert command.stdout
+            command.stdout.readline()
+            times.append(time.perf_counter() - started)
+            command.stdout.read()
+    return Cost(statistics.median(times), 0)
+
+
 def students(work: Path) -> Iterator[Row]:
     yield "--help", rlgrade("--help"), IMPORT, None
     every_name = open_assignment(MANIFEST.folder).names
@@ -42,14 +54,12 @@ def students(work: Path) -> Iterator[Row]:
             f"check --only, {label}, slowest NumPy name ({short(slowest)})",
             cost,
             IMPORT,
-            0.35,
+            0.25,
         )
-    yield (
-        "check --only, a wrong name",
-        rlgrade("check", SAMPLE, "--only", "QLearning"),
-        IMPORT,
-        0.35,
-    )
+    wrong = ("check", SAMPLE, "--only", "QLearning")
+    whole = rlgrade(*wrong)
+    yield "check --only, a wrong name, until its verdict", until_first_line(*wrong), IMPORT, 0.25
+    yield "check --only, a wrong name, with its line", whole, IMPORT, None
     parts = [word for part in parts_of(names) for word in ("--only", part)]
     yield "check, template's NumPy parts", rlgrade("check", TEMPLATE, *parts), IMPORT, 0.35
     yield "check, whole template", rlgrade("check", TEMPLATE), START, None
@@ -108,18 +118,18 @@ def gradings(work: Path) -> Iterator[Row]:
         peak = cold(memory=True, XDG_CACHE_HOME=str(work / f"{command}-watched")).megabytes
         cost = cold(XDG_CACHE_HOME=str(work / command))
         yield f"{command}, reference, no key cached", Cost(cost.seconds, cost.cpu, peak), START, 5
-        yield f"{command}, reference", rlgrade(command, REFERENCE), START, 1.25
+        yield f"{command}, reference", rlgrade(command, REFERENCE), START, 0.8
     cost = once([*RLGRADE, "grade", SAMPLE], XDG_CACHE_HOME=str(work / "sample"))
     yield "grade, wrong sample, no key or hints cached", cost, START, 5
-    for style, goal in [("plain", 1.25), ("loops", 2.5), ("vectors", 2.5), ("autograd", 2.5)]:
-        yield f"grade, {style}", rlgrade("grade", SOLUTIONS / style), START, goal
+    for style in ("plain", "loops", "vectors", "autograd"):
+        yield f"grade, {style}", rlgrade("grade", SOLUTIONS / style), START, 0.8
     yield (
         "grade --jobs 1, reference (as on Gradescope)",
         rlgrade("grade", REFERENCE, "--jobs", "1"),
         START,
         None,
     )
-    yield "grade, wrong sample", rlgrade("grade", SAMPLE), START, None
+    yield "grade, wrong sample", rlgrade("grade", SAMPLE), START, 0.8
     yield "grade, template", rlgrade("grade", TEMPLATE), START, None
     for name in ("baseline_gradient", "ParameterizedQLearning"):
         yield f"diff --only {name}", rlgrade("diff", SAMPLE, "--only", name), START, 1.5
@@ -129,23 +139,21 @@ def gradings(work: Path) -> Iterator[Row]:
 
 def classes(work: Path) -> Iterator[Row]:
     once([*RLGRADE, "grade-class", write_class(work / "first", 1), "--out", work / "first-out"])
-    for label, size, solution, goal in [
-        ("reference", 20, REFERENCE, 0.3),
-        ("plain", 20, SOLUTIONS / "plain", 0.3),
-        ("loops", 20, SOLUTIONS / "loops", 0.6),
-        ("vectors", 20, SOLUTIONS / "vectors", 0.6),
-        ("mixed", 20, None, None),
-        ("plain", 500, SOLUTIONS / "plain", 0.3),
+    for label, size, solution, hints, goal in [
+        ("plain", 100, SOLUTIONS / "plain", "cause", 0.25),
+        ("loops", 40, SOLUTIONS / "loops", "cause", 0.6),
+        ("vectors", 40, SOLUTIONS / "vectors", "cause", 0.6),
+        ("mixed", 100, None, "cause", 0.25),
+        ("mixed", 100, None, "line", None),
     ]:
-        export = write_class(work / f"{label}{size}", size, solution)
-        cost = once([*RLGRADE, "grade-class", export, "--out", f"{export}-out"])
-        each = Cost(cost.cpu / size, cost.cpu / size)
-        yield (
-            f"grade-class, {size} {label}, CPU for each ({cost.seconds:.0f} s in all)",
-            each,
-            START,
-            goal,
+        export = write_class(work / f"{label}-{hints}", size, solution)
+        settings = work / f"{hints}.toml"
+        settings.write_text(f'hints = "{hints}"', "utf-8")
+        cost = once(
+            [*RLGRADE, "grade-class", export, "--out", f"{export}-out", "--config", settings]
         )
+        title = f"grade-class, {size} {label}, {hints}s, CPU for each ({cost.seconds:.0f} s in all)"
+        yield title, Cost(cost.cpu / size, cost.cpu / size), START, goal
     for label, cost in regrades(work):
         yield f"grade-class, {label}", cost, START, None
 
