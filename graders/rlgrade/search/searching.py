@@ -5,10 +5,13 @@ import contextlib
 import dataclasses
 import heapq
 import io
+import itertools
 import warnings
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from rlgrade.probe.calls import Folder
+from rlgrade.probe.pulse import pulse
 from rlgrade.search.edits import edits_at, sites_of
 from rlgrade.search.edits.sites import Edit
 from rlgrade.search.pieces import Piece, pieces_of
@@ -22,7 +25,7 @@ from rlgrade.submission.uses import Node
 
 BUDGET, BUDGET_FOR_RIVALS = 1_500_000, 300_000  # In the units of `Trials.work`.
 WORK_OF_A_CHARACTER = 0.25  # Of compiling.
-WATCHED_STEPS = 3000
+WATCHED_STEPS, MAX_EDITS = 3000, 60_000
 # An edit that needs many more steps than the unedited code may never end. So it is stopped, and
 # goes back into the queue, to be given longer at a higher cost.
 LONGER, COST_OF_LONGER, MAX_PATIENCE = 8, 2, 512
@@ -67,11 +70,15 @@ class _Searcher:
                 costs[piece] = request.suspects[name]
         self.trials.choose_first()
         self._watch(list(costs), [self.trials.screens[0], failing[-1], *passing[-1:]])
-        self.edits: list[Edit] = []
-        for piece, piece_cost in costs.items():
-            for site in sites_of(piece, self.watch):
-                added = piece_cost + cost_of_site(site)
-                self.edits += [Edit(edit.cost + added, *edit[1:]) for edit in edits_at(site)]
+        self.edits = list(itertools.islice(self._edits(costs), MAX_EDITS))
+
+    def _edits(self, costs: dict[Piece, float]) -> Iterator[Edit]:
+        """Give the edits at their full costs, those of the most suspicious statements first."""
+        sites = [site for piece in costs for site in sites_of(piece, self.watch)]
+        added = {site: costs[site.piece] + cost_of_site(site) for site in sites}
+        for site in sorted(sites, key=added.__getitem__):
+            pulse()
+            yield from (Edit(edit.cost + added[site], *edit[1:]) for edit in edits_at(site))
 
     def _watch(self, pieces: list[Piece], trials: list[Trial]) -> None:
         with contextlib.ExitStack() as stack:

@@ -25,6 +25,10 @@ class Term(NamedTuple):
     kind: str
     cost: float  # The less likely it is to be what a student left out, the higher.
 
+    @property
+    def last_name(self) -> str:
+        return self.text.rpartition(".")[2]
+
 
 class Terms:
     """Lists the terms of one piece."""

@@ -11,6 +11,8 @@ from rlgrade.search.edits import (
     calls,
     helpers,
     inserts,
+    lookups,
+    omissions,
     operations,
     replacements,
     statements,
@@ -22,11 +24,9 @@ from rlgrade.search.terms import Terms
 from rlgrade.search.watching import Watch
 
 EXPRESSION_RULES = [
-    *operations.RULES,
-    *replacements.RULES,
-    *calls.RULES,
-    *wrappings.RULES,
-    *helpers.RULES,
+    rule
+    for module in (operations, replacements, calls, wrappings, omissions, lookups, helpers)
+    for rule in module.RULES
 ]
 STATEMENT_RULES = [*statements.RULES, *inserts.RULES, replacements.two_exchanged]
 

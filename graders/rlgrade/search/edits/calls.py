@@ -84,10 +84,9 @@ def weighted_sum(at: Expression) -> Iterator[Edit]:
             if args and kind_of(at.value_of(owner)) == "object":  # Such as `np.mean(x)`.
                 owner, args = args[0], args[1:]
             options = ", ".join(map(at.piece.text, [*args, *at.node.keywords]))
-            for term in at.site.terms:
-                if term.kind in ARRAYS:
-                    text = f"({term.text} * {at.text_of(owner)}).sum({options})"
-                    yield at.becomes(0.5 + term.cost, f"a sum with the weights `{term.text}`", text)
+            for term in at.site.terms_of(*ARRAYS):
+                text = f"({term.text} * {at.text_of(owner)}).sum({options})"
+                yield at.becomes(0.5 + term.cost, f"a sum with the weights `{term.text}`", text)
 
 
 def calls_joined(at: Expression) -> Iterator[Edit]:

@@ -44,7 +44,7 @@ def helper_called(at: Expression) -> Iterator[Edit]:
     """
     if not at.is_read or at.kind in ("function", "object"):
         return
-    by_name = {term.text.rpartition(".")[2]: term.text for term in reversed(at.site.terms)}
+    by_name = {term.last_name: term.text for term in reversed(at.site.terms)}
     inner = list(map(at.text_of, getattr(at.node, "args", [])[:1] if at.is_a_call else []))
     inner = [f"list{text}" if " for " in text and text[0] == "(" else text for text in inner]
     for cost, function, parameters in at.site.remembered(helpers_at):

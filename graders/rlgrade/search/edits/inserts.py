@@ -35,8 +35,9 @@ def inserted(at: Site) -> Iterator[Edit]:
         found += _openings(variables) if is_first else []
         following = "".join(at.piece.lines[place : place + 1])
         for cost, text in found:
-            is_in_its_place = "zero_grad" in text and "backward" in following
-            cost += 0 if is_in_its_place else 0.25 if is_last or is_first else 1
+            # Of the places that would do, the end of a block is the usual one, but for this call.
+            if not ("zero_grad" in text and "backward" in following):
+                cost += 0.25 if is_last or is_first else 1
             yield Edit(cost, f"add `{text}`", at.piece, neighbour, place, place, [at.indent + text])
 
 

@@ -72,16 +72,13 @@ def other_brackets(at: Expression) -> Iterator[Edit]:
             chained = "".join(f"[{text(index)}]" for index in indices)
             yield at.becomes(3, "one index at a time", text(whole) + chained)
         case ast.Subscript(value=ast.Subscript(value=whole, slice=first), slice=second):
-            yield at.becomes(
-                3, "both indices at once", f"{text(whole)}[{text(first)}, {text(second)}]"
-            )
-            yield at.becomes(
-                2, "exchange two items", f"{text(whole)}[{text(second)}][{text(first)}]"
-            )
+            table, row, column = text(whole), text(first), text(second)
+            yield at.becomes(3, "both indices at once", f"{table}[{row}, {column}]")
+            yield at.becomes(2, "exchange two items", f"{table}[{column}][{row}]")
 
 
 def factor_moved(at: Expression) -> Iterator[Edit]:
-    """Turn `a * (b + c)` into `b + a * c`, and `a * b + c` into the same."""
+    """Turn `a * (b + c)` into `b + a * c`, or `a * b + c` into the same."""
     text = at.text_of
     for whole, outer in _orders(at.node, ast.Mult):
         if isinstance(whole, ast.BinOp) and isinstance(whole.op, ast.Add | ast.Sub):
@@ -124,17 +121,19 @@ def other_items(at: Expression) -> Iterator[Edit]:
         case ast.IfExp(test=test, body=first, orelse=second):
             text = f"{at.text_of(second)} if {at.text_of(test)} else {at.text_of(first)}"
             yield at.becomes(1.5, "exchange the branches", text)
-        case ast.Slice():
-            for text in (":", "1:", ":-1", "::-1"):
-                yield at.becomes(2.5, f"the slice `{text}`", text)
-            start, _, stop = at.text.partition(":")
-            yield at.becomes(2, "the other side of the slice", f"{stop}:{start}")
-            yield at.becomes(2.5, "an index for a slice", start or stop)
-            for term in at.site.terms:
-                for text in (
-                    (f"{term.text}:{stop}", f"{start}:{term.text}") if term.kind == "int" else ()
-                ):
-                    yield at.becomes(2.5 + term.cost, f"slice at `{term.text}`", text)
+
+
+def other_slice(at: Expression) -> Iterator[Edit]:
+    if not isinstance(at.node, ast.Slice):
+        return
+    for text in (":", "1:", ":-1", "::-1"):
+        yield at.becomes(2.5, f"the slice `{text}`", text)
+    start, _, stop = at.text.partition(":")
+    yield at.becomes(2, "the other side of the slice", f"{stop}:{start}")
+    yield at.becomes(2.5, "an index for a slice", start or stop)
+    for term in at.site.terms_of("int"):
+        for text in (f"{term.text}:{stop}", f"{start}:{term.text}"):
+            yield at.becomes(2.5 + term.cost, f"slice at `{term.text}`", text)
 
 
 def rearranged(items: list[str]) -> Iterator[tuple[float, str, list[str]]]:
@@ -188,4 +187,4 @@ def _parts(node: ast.expr) -> list[ast.expr]:
     return _operation(node)[0]
 
 
-RULES = [other_operator, other_brackets, factor_moved, part_alone, other_items]
+RULES = [other_operator, other_brackets, factor_moved, part_alone, other_items, other_slice]

@@ -39,6 +39,7 @@ FAMILIES = [
     "index count find",
     "strip lstrip rstrip split",
 ]
+COST_OF_REPLACING = {ast.Constant: 0.75, ast.Name: 1.25, ast.Attribute: 1.25, ast.Subscript: 1.25}
 KIN: dict[str, list[str]] = {}
 for family in map(str.split, FAMILIES):
     for member in family:
@@ -88,16 +89,15 @@ def other_term(at: Expression) -> Iterator[Edit]:
     """Put something else that is in scope in place of an expression, or of a target."""
     if at.is_called or isinstance(at.node, ast.Slice | ast.Starred):
         return
-    base = (
-        1.25 if isinstance(at.node, ast.Name | ast.Attribute | ast.Constant | ast.Subscript) else 2
-    )
-    base -= isinstance(at.node, ast.Constant) / 2
+    base = COST_OF_REPLACING.get(type(at.node), 2) + (0 if at.is_read else 1)
+    # What stands before a dot must have the attribute, but may be of any type.
     needs = at.parent.attr if isinstance(at.parent, ast.Attribute) else ""
     for term in at.site.terms:
         if needs and not (hasattr(type(term.value), needs) or needs in fields_of(term.value)):
             continue
-        cost = base + term.cost + min(unlikeness(at.value, term.value), 1 if needs else 9)
-        yield at.becomes(cost + (not at.is_read), f"`{term.text}` for `{at.text}`", term.text)
+        doubt = unlikeness(at.value, term.value)
+        cost = base + term.cost + (min(doubt, 1) if needs else doubt)
+        yield at.becomes(cost, f"`{term.text}` for `{at.text}`", term.text)
 
 
 def other_name(at: Expression) -> Iterator[Edit]:

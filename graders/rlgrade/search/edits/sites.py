@@ -58,6 +58,9 @@ class Site:
     def terms_after(self) -> list[Term]:
         return self.all_terms.within(self.watch.after.get(self.node, {}))
 
+    def terms_of(self, *kinds: str) -> list[Term]:
+        return [term for term in self.terms if term.kind in kinds]
+
     @property
     def parent(self) -> ast.AST:
         return self.piece.parents[self.node]
@@ -134,12 +137,18 @@ class Expression:
     def is_called(self) -> bool:
         return isinstance(self.parent, ast.Call) and self.parent.func is self.node
 
+    @property
+    def is_a_condition(self) -> bool:
+        return getattr(self.parent, "test", None) is self.node
+
+    def is_under(self, *operators: type) -> bool:
+        return isinstance(self.parent, ast.BinOp) and isinstance(self.parent.op, operators)
+
+    def followed_by(self, cost: float, addition: str) -> Edit:
+        return self.becomes(cost, f"`x {addition}` for `x`", f"{self.text} {addition}")
+
     def becomes(self, cost: float, change: str, text: str) -> Edit:
-        line = (
-            f"{self._left}({text}){self._right}"
-            if self.is_read
-            else self._left + text + self._right
-        )
+        line = self._left + (f"({text})" if self.is_read else text) + self._right
         number = self.node.lineno
         return Edit(cost, change, self.piece, self.node, number - 1, number, [line])
 

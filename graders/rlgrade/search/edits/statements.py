@@ -27,18 +27,13 @@ def _other_uses(at: Site) -> Iterator[tuple[float, str, str]]:
             yield 3, "append for `=`", f"{text(target)}.append({text(value)})"
             yield 2.5, "do not assign", text(value)
         case ast.AugAssign(target=target, value=value):
-            sign = SIGNS[type(at.node.op)]
+            left, sign, right = text(target), SIGNS[type(at.node.op)], text(value)
             for rank, other in enumerate(["", *OTHER_SIGNS.get(sign, [])]):
-                yield (
-                    1 + rank / 2,
-                    f"`{other}=` for `{sign}=`",
-                    f"{text(target)} {other}= {text(value)}",
-                )
-            yield 2, "not in place", f"{text(target)} = {text(target)} {sign} ({text(value)})"
-            for term in at.terms:
-                if term.kind == "float":
-                    scaled = f"{text(target)} = {term.text} * {text(target)} {sign} ({text(value)})"
-                    yield 2.5 + term.cost, f"multiply what is kept by `{term.text}`", scaled
+                yield 1 + rank / 2, f"`{other}=` for `{sign}=`", f"{left} {other}= {right}"
+            yield 2, "not in place", f"{left} = {left} {sign} ({right})"
+            for term in at.terms_of("float"):
+                scaled = f"{left} = {term.text} * {left} {sign} ({right})"
+                yield 2.5 + term.cost, f"multiply what is kept by `{term.text}`", scaled
         case ast.Expr(value=ast.Compare(ops=[ast.Eq()])):
             yield 0.5, "`=` for `==`", at.text.replace(" == ", " = ", 1)
         case ast.Expr(value=ast.Call(func=ast.Name(id="print"), args=[value])):
@@ -46,9 +41,8 @@ def _other_uses(at: Site) -> Iterator[tuple[float, str, str]]:
         case ast.Expr(value=value):
             yield 1.5, "return the value", f"return {at.text}"
             for node in ast.walk(value):
-                if isinstance(node, ast.Name | ast.Attribute) and not callable(
-                    at.watch.value(node)
-                ):
+                is_a_name = isinstance(node, ast.Name | ast.Attribute)
+                if is_a_name and not callable(at.watch.value(node)):
                     yield 2, "keep the value", f"{text(node)} = {at.text}"
         case ast.Break() | ast.Continue():
             for word in ("break", "continue", "return"):
@@ -86,9 +80,8 @@ def moved(at: Site) -> Iterator[Edit]:
         new = _at(indent, at.lines)
         result = [*new, *above, *gap] if place <= at.start else [*gap, *below, *new]
         depth = abs(len(indent) - len(at.indent)) / len(INDENT)
-        cost = (
-            1.5 + isinstance(at.node, BLOCKS) / 2 + min(len(above) + len(below), 4) / 2 + depth / 2
-        )
+        distance = min(len(above) + len(below), 4) + depth
+        cost = (2 if isinstance(at.node, BLOCKS) else 1.5) + distance / 2
         change = "move a statement" if above or below else "indent a statement differently"
         yield Edit(cost, change, at.piece, at.node, first, last, result)
 
@@ -108,17 +101,12 @@ def _places(node: ast.AST, lines: list[str]) -> Iterator[tuple[int, str]]:
 def guarded(at: Site) -> Iterator[Edit]:
     """Run a statement only under a condition."""
     body = _at(at.indent + INDENT, at.lines)
-    conditions = [
-        (2.25 + t.cost, f"{word}{t.text}")
-        for t in at.terms
-        if t.kind == "flag"
-        for word in ("", "not ")
-    ]
-    conditions += [
-        (4 + t.cost, t.text)
-        for t in at.terms
-        if t.kind in ("sequence", "int", "text") and t.cost < 2
-    ]
+    conditions = []
+    for term in at.terms:
+        if term.kind == "flag":
+            conditions += [(2.25 + term.cost, text) for text in (term.text, f"not {term.text}")]
+        elif term.kind in ("sequence", "int", "text") and term.cost < 2:
+            conditions.append((4 + term.cost, term.text))
     for cost, condition in conditions:
         yield at.with_lines(cost, f"only `if {condition}`", [f"{at.indent}if {condition}:", *body])
     if "torch" in at.piece.namespace:
