@@ -1,5 +1,7 @@
 """The slips of a first course are named, and their look-alikes in sound code are not."""
 
+import functools
+import sys
 import textwrap
 
 import pytest
@@ -8,7 +10,7 @@ import tiny
 from authoring import assignment, write
 from in_process import InProcess
 from notebooks import notebook, saved_in
-from rlgrade.result.diagnosis.slips import slip_behind
+from rlgrade.result.diagnosis.slips import linted, slip_behind
 from rlgrade.result.grading import Grading
 from rlgrade.result.home import home_harness
 from support import edit, output_of
@@ -53,6 +55,15 @@ RIGHT = """
     def greet(name):
         return f"Hello, {name}"
 
+    def halves(values):
+        return [value / 2 for value in values]
+
+    def positive(values):
+        return bool(values[0] > 0)
+
+    def flip(flag: bool):
+        return 0 if flag else 1
+
     def throws(n, rng):
         return tuple(int(rng.integers(2)) for _ in range(n))
 
@@ -77,10 +88,19 @@ CHECKS = """
     @part.value("largest", "finds")
     @part.value("mean", "averages")
     @part.value("product", "multiplies")
+    @part.value("halves", "divides")
     @part.value("unique", "filters", may_change=["values"])
     @part.value("double", "doubles", changes=["values"])
     def lists(draw):
         yield from (dict(values=each) for each in ([3], [5, 5, 5, 2], [-4, -1]))
+
+    @part.value("positive", "tests")
+    def arrays(draw):
+        yield dict(values=np.array([True, False]))
+
+    @part.value("flip", "flips")
+    def flags(draw):
+        yield dict(flag=True)
 
     @part.value("place", "places")
     def places(draw):
@@ -166,6 +186,40 @@ def summing(*body, start="result = 0"):
 
 # For a few words of each cause, code that gets it. `#!` marks the line, if one is to be named.
 SLIPS = {
+    "`values` holds ints here": after(
+        "import numpy as np",
+        function(
+            "halves(values)",
+            "out = np.zeros_like(values) #!",
+            "out[:] = np.divide(values, 2)",
+            "return out",
+        ),
+    ),
+    "`np.argmax` takes a generator": after(
+        "import numpy as np",
+        function("largest(values)", "return values[np.argmax(v for v in values)] #!"),
+    ),
+    "`str(parts)` writes the list": function(
+        "greet(name)", "parts = ['Hello, ', name]", "return str(parts) #!"
+    ),
+    "Write `not flag`": function("flip(flag)", "return 1 if ~flag else 0 #!"),
+    "never the very object `True`": function("positive(values)", "return values[0] is True #!"),
+    "`&` is worked out before": function(
+        "place(x, values)",
+        "i = 0",
+        "while i < len(values) & values[i] < x: #!",
+        "    i += 1",
+        "return i",
+    ),
+    "For a power, write": function("digits(n)", "while n > 10 ^ -3: n = n // 10 #!", "return 0"),
+    "`abs(n * n)` is worked out, but not returned": after(
+        "def times(n):\n    abs(n * n) #!", function("square(n)", "return int(times(n) == 49)")
+    ),
+    "`n == 0` compares": after(
+        "import time\ndef wait():\n    time.sleep(0.05)",
+        function("digits(n)", "while n:", "    wait()", "    n == 0 #!"),
+    ),
+    "`throws` prints its answer": function("throws(n, rng)", "print((0, 1)) #!"),
     "spelt `totall`, and must be `total`": ("total", "def totall(values): #!\n    return 1"),
     "`total` is defined inside `other`": (
         "total",
@@ -419,6 +473,9 @@ SLIPS = {
 }
 # Each of these fails for another reason than the pattern that it holds.
 LOOK_ALIKES = {
+    "a slip in a branch that did not run": function(
+        "square(n)", "if n < 0:", "    n == -n", "return n + n"
+    ),
     "a slip in a function that is not called": after(
         "def other(n):\n    n == 1", function("square(n)", "return n")
     ),
@@ -556,3 +613,13 @@ def test_a_notebook_s_slip_is_placed_in_its_cell(grader, tmp_path):
     output = output_of(grader.grade(saved, "RunningMean"), "stats.RunningMean")
     assert "`def add` is not indented under `class RunningMean`" in output
     assert "Look at: cell 2, line 5" in output
+
+
+def test_without_pyflakes_there_is_a_note_and_still_a_cause(course, tmp_path, monkeypatch, capsys):
+    caches = linted._has_pyflakes, linted._warnings
+    monkeypatch.setitem(sys.modules, "pyflakes", None)
+    for cached in caches:
+        monkeypatch.setattr(linted, cached.__name__, functools.cache(cached.__wrapped__))
+    slip = slip_in(course, tmp_path, *summing("result = value"))
+    assert "is replaced in every round" in slip.cause
+    assert capsys.readouterr().err.count("pip install pyflakes") == 1

@@ -164,7 +164,7 @@ TRAITS = [
     ),
     trait(
         "the agent gets more than one feedback",
-        "The first update is right, so look at what it leaves behind, such as old gradients.",
+        "The first update is right, so look at how later ones use what it leaves behind.",
         lambda setup, all_steps: len(all_steps) > 1,
     ),
     trait(
@@ -290,7 +290,7 @@ TRAITS = [
         "Look for NumPy turning them into arrays or text.",
         lambda states, actions: any(isinstance(each, tuple) for each in states + actions),
     ),
-    trait("there are more than two actions", "Look for code that assumes two.", _has_many_actions),
+    trait("there are more than two actions", "", _has_many_actions),
     trait(
         "there is more than one state",
         "One state alone is right, so look at the axes, and at which state is indexed.",

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from rlgrade.common.errors import AuthorError, Trouble
-from rlgrade.judge.endings import return_behind
+from rlgrade.judge.endings import lines_behind, return_behind
 from rlgrade.judge.verdict import verdict
 from rlgrade.key.key import Key, Section
 from rlgrade.probe.client import GARBLED, Allowance, Limits
@@ -273,3 +273,5 @@ class PartRunner:
                 run.passes_alone = not isinstance(found, Failure)
             if not run.passes_alone:
                 failure.returned = return_behind(failure, run.check, case, fresh.supervisor)
+                if failure.kind == "value":
+                    failure.lines_run = lines_behind(failure, run.check, case, fresh.supervisor)

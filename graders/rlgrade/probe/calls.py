@@ -12,6 +12,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
 
 from rlgrade.probe import returns
+from rlgrade.probe.coverage import tracing
 from rlgrade.probe.forbid import forbidding
 from rlgrade.probe.missing import missing_name
 from rlgrade.probe.observe import observe, run_probe
@@ -108,6 +109,17 @@ class Folder(importlib.abc.MetaPathFinder):
             except Exception as error:
                 answer, found = None, returns.behind_error(exits, error)
             return answer, found and returns.described(found, self.files)
+
+        return self.guard(run)
+
+    def ask_which_lines_run(self, probe: Probe, name: str, blob: bytes) -> Any:
+        """Run a failed case again. Return its answer, and the student's lines that ran."""
+        target = self.load(name)
+
+        def run() -> tuple[Answer, list[tuple[str, int]]]:
+            with tracing(self._own_path) as lines:
+                answer = plain(run_probe(probe, target, pickle.loads(blob)))
+            return answer, sorted(lines)
 
         return self.guard(run)
 

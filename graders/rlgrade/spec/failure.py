@@ -67,6 +67,7 @@ class Failure(Exception):
     changed: str = ""  # The argument that the call changed, if that is the breach.
     is_wrong_form: bool = False  # Whether the breach is an answer of the wrong type or shape.
     returned: Return | None = None
+    lines_run: frozenset[tuple[str, int]] = frozenset()  # Behind a wrong answer, if known.
     printed: str = ""
     figure: float | None = None  # For the leaderboard.
 

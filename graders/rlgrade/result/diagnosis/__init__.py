@@ -51,11 +51,11 @@ def _wrong_answer(run: CheckRun, key: Key, fails_alone: bool) -> str:
     # An author's advice is about the numbers, and so says nothing of an answer that has none.
     if finding := explain_error(shown) or left_as_it_was(outcomes) or wrong_form(shown):
         return finding
-    exact = relation(outcomes)
+    sure = relation(outcomes) or oddity(shown)
     findings = [
         run.check.hint if fails_alone else "",
-        exact or oddity(shown) or place(outcomes) or tendency(outcomes),
-        separating_traits(outcomes, may_advise=not exact),  # Advice is only a guess.
+        sure or place(outcomes) or tendency(outcomes),
+        separating_traits(outcomes, may_advise=not sure),  # Advice is only a guess.
     ]
     if all(findings):  # Two findings are as much as anyone reads.
         del findings[1]

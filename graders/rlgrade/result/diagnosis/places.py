@@ -5,7 +5,7 @@ from typing import Any
 from rlgrade.common.text import listing
 from rlgrade.judge.compare import agree
 from rlgrade.judge.frequencies import Event
-from rlgrade.result.diagnosis.relations import Outcomes
+from rlgrade.result.diagnosis.relations import Outcomes, as_code
 from rlgrade.result.values import shown_events
 from rlgrade.spec.answers import Call, plain, subject_of
 from rlgrade.spec.failure import Failure
@@ -82,7 +82,7 @@ def _subjects(outcomes: Outcomes) -> str:
         for label, value in failure.expected.items():
             same = label != failure.label and agree(failure.got.get(label), value, case.tolerance)
             is_right[subject_of(label)] = is_right.get(subject_of(label), True) and same
-    wrong = [f"`{subject}`" for subject, same in is_right.items() if not same]
+    wrong = [as_code(subject) for subject, same in is_right.items() if not same]
     if len(wrong) == len(is_right) or len(wrong) > MAX_NAMED or not is_right.get("", True):
         return ""
     verb = "is" if len(wrong) == 1 else "are"

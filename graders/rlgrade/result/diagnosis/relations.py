@@ -43,7 +43,7 @@ OF_ANY_NUMBERS: list[Relation] = [
     ("is 1 minus the right one", lambda x: 1 - x),
 ]
 OF_ARRAYS: list[Relation] = [
-    ("is 0, as when nothing is added to it, or only to a copy", lambda x: 0 * x),
+    ("is 0 throughout", lambda x: 0 * x),
     ("is transposed", lambda x: x.T),
     ("is in reverse order", lambda x: x[::-1]),
     ("has its columns in reverse order", lambda x: x[:, ::-1]),
@@ -141,14 +141,19 @@ def _pairs(outcomes: Outcomes) -> tuple[str, list[Pair]]:
         if _accumulates(failure) and got.shape == right.shape:
             labels = list(failure.expected)
             before = failure.expected[labels[labels.index(failure.label) - 1]]
-            subject, got, right = f"the update of `{kind}`", got - before, right - before
+            subject, got, right = f"the update of {as_code(kind)}", got - before, right - before
         pairs.append((got, right, case))
     return subject, pairs
 
 
 def _subject(failure: Failure) -> str:
     kind = subject_of(failure.label)
-    return f"`{kind}`" if kind else "the answer"
+    return as_code(kind) if kind else "the answer"
+
+
+def as_code(subject: str) -> str:
+    """Put backticks around a part of an answer, unless its label has its own."""
+    return subject if "`" in subject else f"`{subject}`"
 
 
 def _is_negated(outcomes: Outcomes) -> bool:
@@ -231,7 +236,7 @@ def _exact(pairs: list[Pair]) -> Iterator[str]:
 
 def _loose(pairs: list[Pair]) -> Iterator[str]:
     if all(np.abs(got - x).max() < 0.02 * np.abs(x).max() for got, x, _ in pairs):
-        yield "is within 2% but not close enough: something is rounded, padded or stopped early"
+        yield "is within 2% of the right one, but that is not close enough"
     tables = [(got, x) for got, x, _ in pairs if x.ndim == 2 and x.shape[1] > 1]
     is_shown = len(tables) > 1 and tables[0][0] is pairs[0][0]
     for total in (0, 1) if is_shown else ():

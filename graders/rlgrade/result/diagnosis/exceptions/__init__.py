@@ -6,14 +6,22 @@ is left out: the traceback and the variables are shown in any case.
 
 import re
 
-from rlgrade.result.diagnosis.exceptions import arrays, calls, lookups, names, operands, outright
+from rlgrade.result.diagnosis.exceptions import (
+    arguments,
+    arrays,
+    calls,
+    lookups,
+    names,
+    operands,
+    outright,
+)
 from rlgrade.result.diagnosis.exceptions.crash import Crash
 from rlgrade.spec.failure import Failure
 
 # The first that has something to say gives the cause.
 ANYWHERE = [*outright.RULES, *names.RULES, *calls.SIGNATURES]
 # If the check's own code raised, these would speak of a line that the student never wrote.
-ON_OWN_LINE = [*calls.RULES, *lookups.RULES, *operands.RULES, *arrays.RULES]
+ON_OWN_LINE = [*arguments.RULES, *calls.RULES, *lookups.RULES, *operands.RULES, *arrays.RULES]
 
 
 def cause_of_exception(failure: Failure) -> str:

@@ -4,11 +4,14 @@ import ast
 import re
 
 from rlgrade.common.text import listing
-from rlgrade.result.diagnosis.exceptions.crash import Crash, Found, Rule, a, called, only, quote
+from rlgrade.result.diagnosis.exceptions.crash import Crash, Found, Rule, a, only
 from rlgrade.result.diagnosis.exceptions.lookups import ARRAYS
+from rlgrade.result.diagnosis.exceptions.operands import NUMBERS, sides
+from rlgrade.result.diagnosis.syntax import called, quote
 from rlgrade.spec.failure import Variable
 
 MAX_NAMED = 3
+MADE_EARLIER = " The mistake may be on an earlier line, where one of these gets its shape."
 SHAPE = r"\([\d, ]*\)"
 
 
@@ -47,11 +50,17 @@ def _not_in_place(crash: Crash, found: Found) -> str:
 
 
 def _misfit(crash: Crash, found: Found) -> str:
-    return _with_shapes(crash, f"the shapes {_where(crash)} do not fit together")
+    if any(called(call) == "backward" for call in crash.suspects(ast.Call)):
+        return "shapes do not fit together in one of the steps that lead to the loss."
+    for side in (side for pair in sides(crash, "@") for side in pair):
+        if crash.type_of(side) in NUMBERS:
+            return f"{crash.is_a(side, crash.type_of(side))}, but `@` needs an array on each side."
+    return _with_shapes(crash, f"the shapes {_where(crash)} do not fit together") + MADE_EARLIER
 
 
 def _no_product(crash: Crash, found: Found) -> str:
-    return _with_shapes(crash, f"the inner sizes of the matrix product {_where(crash)} differ")
+    problem = f"the inner sizes of the matrix product {_where(crash)} differ"
+    return _with_shapes(crash, problem) + MADE_EARLIER
 
 
 def _not_square(crash: Crash, found: Found) -> str:
@@ -74,15 +83,6 @@ def _not_one_number(crash: Crash, found: Found) -> str:
     return _with_shapes(crash, "an array is used where a single number is needed")
 
 
-def _shape_in_pieces(crash: Crash, found: Found) -> str:
-    makers = ("zeros", "ones", "empty")
-    call = only(each for each in crash.suspects(ast.Call) if called(each) in makers)
-    if not call or len(call.args) < 2 or isinstance(call.args[0], ast.Tuple | ast.List):
-        return ""
-    sizes = ", ".join(map(ast.unparse, call.args))
-    return f"`{called(call)}` takes a shape as one tuple: `{ast.unparse(call.func)}(({sizes}))`."
-
-
 def _wrong_dtypes(crash: Crash, found: Found) -> str:
     dtypes = [f"`{each.source}` is {each.dtype}" for each in _arrays(crash)[:MAX_NAMED]]
     problem = f"a tensor {_where(crash)} has the wrong dtype for its place"
@@ -96,8 +96,7 @@ def _holds_ints(crash: Crash, found: Found) -> str:
 
 
 def _not_a_tensor(crash: Crash, found: Found) -> str:
-    arguments = [each for call in crash.suspects(ast.Call) for each in call.args]
-    argument = crash.one_of_type(found[1], arguments)
+    argument = crash.argument_of_type(found[1])
     return f"{crash.is_a(argument, found[1])}, but torch needs a tensor there."
 
 
@@ -106,10 +105,6 @@ def _not_all_tensors(crash: Crash, found: Found) -> str:
 
 
 RULES: list[Rule] = [
-    (
-        r"^TypeError: Cannot interpret .* as a data type",
-        _shape_in_pieces,
-    ),
     (r"operands could not be broadcast together with shapes", _not_broadcast),
     (
         rf"could not broadcast input array from shape ({SHAPE}) into shape ({SHAPE})",

@@ -4,8 +4,10 @@ import ast
 import builtins
 
 from rlgrade.common.text import counted
-from rlgrade.result.diagnosis.exceptions.crash import Crash, Found, Rule, a, bare, only, quote
+from rlgrade.result.diagnosis import sentences
+from rlgrade.result.diagnosis.exceptions.crash import Crash, Found, Rule, a, bare, only
 from rlgrade.result.diagnosis.exceptions.lookups import DICTS
+from rlgrade.result.diagnosis.syntax import quote
 
 CONTAINERS = ("list", "tuple", "dict", "defaultdict", "ndarray", "Tensor")
 NOT_AS_HANDED_OUT = (
@@ -21,7 +23,7 @@ def _not_callable(crash: Crash, found: Found) -> str:
         return f"{a(kind)} is called as if it were a function."
     cause = crash.misuse(callee, kind, "cannot be called")
     if isinstance(callee, ast.Name) and hasattr(builtins, callee.id):
-        return f"{cause} The variable hides Python's own `{callee.id}`."
+        return f"{cause} The {sentences.hidden(callee.id)}"
     if kind in CONTAINERS and any(call.args for call in crash.suspects(ast.Call)):
         return f"{cause} An index goes in square brackets."
     return cause
@@ -35,6 +37,9 @@ def _signature(crash: Crash, found: Found, problem: str) -> str:
 
 
 def _too_few(crash: Crash, found: Found) -> str:
+    if crash.failure.last_line and crash.failure.error.endswith("argument: 'self'"):
+        method = bare(found[1])
+        return f"`{method}` is called on a class, not on an object. Making one takes brackets."
     return _signature(crash, found, f"is called with {counted(int(found[2]), 'argument')} too few")
 
 

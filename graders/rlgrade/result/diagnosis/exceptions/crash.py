@@ -1,21 +1,20 @@
 """The line that raised, with its variables, as the rules ask about it."""
 
 import ast
+import builtins
 import re
 from collections.abc import Callable, Iterable
-from typing import TypeVar
 
 from rlgrade.common.text import with_article
+from rlgrade.result.diagnosis import sentences
+from rlgrade.result.diagnosis.syntax import IN_PLACE_METHODS, Kind, called, quote
 from rlgrade.spec.failure import Failure, Variable
 from rlgrade.submission.source import UNREADABLE
 
-Kind = TypeVar("Kind", bound=ast.AST)
 Found = re.Match[str]
-MAX_QUOTE = 60
 MAX_VALUE = 24  # Characters of a value that a sentence may quote.
 FUNCTIONS = ("function", "method", "builtin_function_or_method", "method_descriptor")
 KINDS = {"NoneType": "None", "ndarray": "an array", "Tensor": "a tensor", "type": "a class"}
-IN_PLACE = ("append", "extend", "insert", "remove", "sort", "reverse", "add", "update", "shuffle")
 LITERALS = {ast.List: "list", ast.ListComp: "list", ast.Tuple: "tuple", ast.Dict: "dict"}
 
 
@@ -59,6 +58,17 @@ class Crash:
         sure = [node for node in nodes if self.type_of(node) == bare(kind)]
         return only(sure or [node for node in nodes if not self.type_of(node)])
 
+    def argument_of_type(self, kind: str) -> ast.expr | None:
+        """Find the argument that has a type. A library may instead mean an item of another one."""
+        calls = self.suspects(ast.Call)
+        arguments = [each for call in calls for each in call.args]
+        found = self.one_of_type(kind, arguments)
+        if not found or self.type_of(found):
+            return found
+        call = next(call for call in calls if found in call.args)
+        is_built_in = isinstance(call.func, ast.Name) and hasattr(builtins, call.func.id)
+        return found if is_built_in or bare(kind) in ("ndarray", "NoneType", "list") else None
+
     def is_a(self, node: ast.expr | None, kind: str) -> str:
         """Write "`x` is a list", "`x` is the int 3" or "`f(x)` gives None"."""
         if node is None:
@@ -82,8 +92,8 @@ class Crash:
         origin = next((each.value for each in _statements(known.origin if known else "")), None)
         call = origin or node
         text = f" It is set to what {quote(origin)} returns." if origin else ""
-        if isinstance(call, ast.Call) and getattr(call.func, "attr", "") in IN_PLACE:
-            text += f" `{called(call)}` works in place, and returns nothing."
+        if isinstance(call, ast.Call) and called(call) in {*IN_PLACE_METHODS, "shuffle"}:
+            text += f" {sentences.gives_none(called(call))}."
         return text
 
 
@@ -116,13 +126,3 @@ def bare(kind: str) -> str:
 def a(kind: str) -> str:
     """Put a type's name into words."""
     return KINDS.get(bare(kind)) or with_article(bare(kind))
-
-
-def called(call: ast.Call) -> str:
-    """Return "zeros" for `np.zeros(3)`."""
-    return getattr(call.func, "attr", "") or getattr(call.func, "id", "")
-
-
-def quote(node: ast.AST) -> str:
-    text = ast.unparse(node)
-    return f"`{text}`" if len(text) <= MAX_QUOTE else f"`{text[:MAX_QUOTE]}…`"

@@ -3,16 +3,9 @@
 import ast
 
 from rlgrade.common.text import counted
-from rlgrade.result.diagnosis.exceptions.crash import (
-    Crash,
-    Found,
-    Rule,
-    a,
-    bare,
-    called,
-    only,
-    quote,
-)
+from rlgrade.result.diagnosis import sentences
+from rlgrade.result.diagnosis.exceptions.crash import Crash, Found, Rule, a, bare, only
+from rlgrade.result.diagnosis.syntax import called, quote
 
 SEQUENCES = ("list", "tuple", "str", "range", "deque")
 ARRAYS = ("ndarray", "Tensor", "Parameter")
@@ -115,7 +108,7 @@ def _bad_array_index(crash: Crash, found: Found) -> str:
 
 def _on_division(node: ast.AST) -> str:
     is_divided = any(isinstance(each, ast.Div) for each in ast.walk(node))
-    return " `/` always gives a float, and `//` keeps an int." if is_divided else ""
+    return f" {sentences.SLASH}" if is_divided else ""
 
 
 def _bad_slice(crash: Crash, found: Found) -> str:
@@ -124,9 +117,8 @@ def _bad_slice(crash: Crash, found: Found) -> str:
 
 
 def _not_an_int(crash: Crash, found: Found) -> str:
-    calls = crash.suspects(ast.Call)
-    argument = crash.one_of_type(found[1], [each for call in calls for each in call.args])
-    call = next((call for call in calls if argument in call.args), None)
+    argument = crash.argument_of_type(found[1])
+    call = next((call for call in crash.suspects(ast.Call) if argument in call.args), None)
     if not (argument and call):
         return f"{a(found[1])} is given where an int is needed."
     cause = f"{crash.is_a(argument, found[1])}, but `{called(call)}` needs an int."
@@ -188,7 +180,17 @@ def _unhashable(crash: Crash, found: Found) -> str:
         return "a dict is sliced, as only a list or an array can be."
     keys = [index for node in crash.suspects(ast.Subscript) for index in _indices(node)]
     key = only(each for each in keys if crash.type_of(each) == bare(found[1]))
-    return crash.misuse(key, found[1], "cannot be a dict's key or a member of a set")
+    problem = "cannot be a dict's key or a member of a set"
+    if key:
+        return crash.misuse(key, found[1], problem)
+    bracket = {"list": "[", "dict": "{", "set": "{"}.get(found[1])
+    tuples = [each for each in crash.variables.values() if each.type == "tuple"]
+    holders = [each for each in tuples if bracket and bracket in each.text]
+    if len(holders) == 1:
+        return (
+            f"`{holders[0].source}` is `{holders[0].text}`. With {a(found[1])} in it, it {problem}."
+        )
+    return f"a key is or holds {a(found[1])}, which {problem}."
 
 
 RULES: list[Rule] = [

@@ -7,7 +7,8 @@ import sys
 
 import numpy as np
 
-from rlgrade.result.diagnosis.exceptions.crash import Crash, Found, Rule, a, bare, quote
+from rlgrade.result.diagnosis.exceptions.crash import Crash, Found, Rule, a, bare
+from rlgrade.result.diagnosis.syntax import quote
 
 LIBRARIES = {"np", "numpy", "torch", "nn", *sys.stdlib_module_names}
 SIZED = ("list", "tuple", "str", "dict", "set")

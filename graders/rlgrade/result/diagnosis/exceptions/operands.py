@@ -2,23 +2,15 @@
 
 import ast
 
-from rlgrade.result.diagnosis.exceptions.crash import (
-    Crash,
-    Found,
-    Rule,
-    a,
-    bare,
-    called,
-    only,
-    quote,
-)
+from rlgrade.result.diagnosis import sentences
+from rlgrade.result.diagnosis.exceptions.crash import Crash, Found, Rule, a, bare, only
+from rlgrade.result.diagnosis.syntax import called, quote
 
 SIGNS: dict[type, str] = {
     **{ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%"},
     **{ast.Pow: "**", ast.MatMult: "@", ast.BitXor: "^", ast.BitAnd: "&", ast.BitOr: "|"},
     **{ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="},
 }
-XOR = "`^` is not a power in Python. That is written `**`."
 NOT_AN_ARRAY = " Arithmetic on every entry needs an array."
 NUMBERS = ("int", "float", "float64", "float32", "int64")
 
@@ -59,12 +51,14 @@ def _mismatch(crash: Crash, sign: str, left_kind: str, right_kind: str) -> str:
 def _unsupported(crash: Crash, found: Found) -> str:
     sign = found[1].removesuffix(" or pow()").removesuffix("=")
     return (
-        XOR if sign == "^" and "set" not in found[0] else _mismatch(crash, sign, found[2], found[3])
+        sentences.CARET
+        if sign == "^" and "set" not in found[0]
+        else _mismatch(crash, sign, found[2], found[3])
     )
 
 
 def _xor(crash: Crash, found: Found) -> str:
-    return XOR if sides(crash, "^") else ""
+    return sentences.CARET if sides(crash, "^") else ""
 
 
 def _uncomparable(crash: Crash, found: Found) -> str:
@@ -117,8 +111,10 @@ def _no_length(crash: Crash, found: Found) -> str:
 
 
 def _not_a_number(crash: Crash, found: Found) -> str:
-    nodes = [each for call in crash.suspects(ast.Call) for each in call.args]
-    return crash.misuse(crash.one_of_type(found[1], nodes), found[1], "is not a single number")
+    argument = crash.argument_of_type(found[1])
+    if not argument:
+        return f"{a(found[1])} is given where a single number is needed."
+    return crash.misuse(argument, found[1], "is not a single number")
 
 
 def _joined(crash: Crash, found: Found) -> str:

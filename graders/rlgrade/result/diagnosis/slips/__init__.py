@@ -22,7 +22,7 @@ from rlgrade.result.diagnosis.slips import (
     statements,
 )
 from rlgrade.result.diagnosis.slips.scene import Rule, Scene
-from rlgrade.result.diagnosis.slips.syntax import every
+from rlgrade.result.diagnosis.syntax import every
 from rlgrade.result.grading import Grading
 from rlgrade.spec.failure import Failure
 
@@ -45,6 +45,7 @@ DIRECT: list[Rule] = [
     objects.hidden_method,
     calls.hidden_function,
     calls.not_called,
+    calls.generator_for_an_array,
     returns.result_of_a_change,
     leaving.return_in_loop,
     returns.no_return,
@@ -52,12 +53,14 @@ DIRECT: list[Rule] = [
     operators.caret_for_power,
     operators.sign_after_equals,
     operators.or_of_a_constant,
+    operators.bits_for_logic,
     operators.other_kind_of_empty,
     statements.dropped_result,
     objects.attribute_never_set,
     objects.local_for_attribute,
     answers.no_f_before_a_string,
     answers.variable_in_quotes,
+    answers.str_of_a_list,
     linted.misspelt_start,
     linted.misspelt_update,
     linted.global_made_local,
@@ -75,6 +78,7 @@ DIRECT: list[Rule] = [
 # For these, an author's own hint is the better one.
 INDIRECT: list[Rule] = [
     answers.wrong_start,
+    answers.array_of_ints,
     answers.order_lost_in_a_set,
     answers.wrong_way_to_add,
     answers.one_draw_repeated,
@@ -94,6 +98,8 @@ INDIRECT: list[Rule] = [
     leaving.after_return,
     linted.misleading_syntax,
     operators.is_for_equals,
+    operators.is_true_of_an_entry,
+    operators.tilde_for_not,
     linted.replaced_definition,
 ]
 
@@ -122,5 +128,6 @@ def slip_behind(grading: Grading, name: str, failure: Failure) -> Slip | None:
 def _first(rules: list[Rule], scene: Scene) -> Slip | None:
     for rule in rules:
         for node, cause in rule(scene):
-            return Slip(cause, scene.place(node) if node else "")
+            if not (node and scene.was_skipped(node)):
+                return Slip(cause, scene.place(node) if node else "")
     return None

@@ -5,15 +5,17 @@ import re
 from collections.abc import Iterator
 
 from rlgrade.result.diagnosis.slips.flow import Loop, additions, is_empty, simple
-from rlgrade.result.diagnosis.slips.scene import Found, Scene
-from rlgrade.result.diagnosis.slips.syntax import (
+from rlgrade.result.diagnosis.slips.scene import Found, Scene, numbers_in
+from rlgrade.result.diagnosis.syntax import (
     assignments,
+    called,
     every,
     is_call_of,
     last_name,
     own,
     parameters,
     quote,
+    uses_of,
     variable,
     variables_assigned,
 )
@@ -146,3 +148,38 @@ def one_draw_repeated(scene: Scene) -> Iterator[Found]:
         repeats = isinstance(product.left, ast.List) and isinstance(product.op, ast.Mult)
         if repeats and "rng" in map(last_name, every(ast.expr, product.left)):
             yield Found(product, "`[…] * n` draws once, and repeats that one result.")
+
+
+def array_of_ints(scene: Scene) -> Iterator[Found]:
+    """The answer has lost its fractions, and an array takes its dtype from an argument of ints."""
+    got, expected = numbers_in(scene.got), numbers_in(scene.expected)
+    if not got or any(each % 1 for each in got) or not any(each % 1 for each in expected):
+        return
+    for function in scene.functions:
+        for target, call in assignments(function):
+            if not (isinstance(call, ast.Call) and called(call) in ("zeros_like", "empty_like")):
+                continue
+            model = variable(call.args[0]) if len(call.args) == 1 and not call.keywords else ""
+            if scene.dtype_of(model, function) == "i" and not _are_indices(target, function):
+                yield Found(
+                    call,
+                    f"`{model}` holds ints here, so {quote(call)} does too, and cuts off the "
+                    "fraction of whatever is stored in it.",
+                )
+
+
+def _are_indices(array: ast.expr, function: ast.FunctionDef) -> bool:
+    return any(uses_of(variable(array), each.slice) for each in every(ast.Subscript, function))
+
+
+def str_of_a_list(scene: Scene) -> Iterator[Found]:
+    got, expected = scene.got, scene.expected
+    if isinstance(got, str) and isinstance(expected, str) and got[:1] == "[" != expected[:1]:
+        for _, statement in scene.each(ast.Return):
+            match statement.value:
+                case ast.Call(ast.Name("str"), [items]) as call if got.endswith("]"):
+                    yield Found(
+                        call,
+                        f"{quote(call)} writes the list with its brackets and commas. "
+                        f'`"".join({ast.unparse(items)})` puts strings together.',
+                    )

@@ -4,9 +4,10 @@ import ast
 import builtins
 from collections.abc import Iterator
 
+from rlgrade.result.diagnosis import sentences
 from rlgrade.result.diagnosis.slips.flow import simple
-from rlgrade.result.diagnosis.slips.scene import Found, Scene
-from rlgrade.result.diagnosis.slips.syntax import (
+from rlgrade.result.diagnosis.slips.scene import Found, Scene, leaves
+from rlgrade.result.diagnosis.syntax import (
     assignments,
     every,
     is_assigned,
@@ -33,7 +34,7 @@ CODE_OBJECTS = {f"<{name} object>" for name in CODE_TYPES}
 
 def not_called(scene: Scene) -> Iterator[Found]:
     """A function or a method stands where its result was meant."""
-    met_code = scene.raised(MET_CODE) or _holds_code(scene.got)
+    met_code = scene.raised(MET_CODE) or any(map(_is_code, leaves(scene.got)))
     for function in scene.functions:
         suspects = _used_as_values(function, scene) if met_code else []
         if scene.is_wrong_answer or scene.is_endless:
@@ -47,9 +48,7 @@ def not_called(scene: Scene) -> Iterator[Found]:
                 )
 
 
-def _holds_code(value: object) -> bool:
-    if isinstance(value, list | dict):
-        return any(map(_holds_code, value.values() if isinstance(value, dict) else value))
+def _is_code(value: object) -> bool:
     return isinstance(value, Opaque) and value in CODE_OBJECTS
 
 
@@ -124,5 +123,20 @@ def hidden_function(scene: Scene) -> Iterator[Found]:
             if name in parameters(function) and name in vars(builtins):
                 targets.insert(0, function)
             for target in targets:
-                cause = f"the variable `{name}` hides the function `{name}`. Give it another name."
-                yield Found(target, cause)
+                yield Found(target, f"the {sentences.hidden(name)}")
+
+
+def generator_for_an_array(scene: Scene) -> Iterator[Found]:
+    """`np.argmax(f(x) for x in items)`, which is always 0."""
+    for _, call in (
+        scene.each(ast.Call) if scene.is_wrong_answer or scene.raised("generator") else []
+    ):
+        match call:
+            case ast.Call(ast.Attribute(ast.Name("np" | "numpy"), name), [ast.GeneratorExp()]) if (
+                name in ("argmax", "argmin", "array", "max", "mean", "min", "prod")
+            ):
+                yield Found(
+                    call,
+                    f"`np.{name}` takes a generator for a single object. Put `[` and `]` around "
+                    "it, to make a list.",
+                )

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from rlgrade.result.diagnosis.slips.flow import returns_a_value
 from rlgrade.result.diagnosis.slips.scene import Definition, Found, Scene
-from rlgrade.result.diagnosis.slips.syntax import (
+from rlgrade.result.diagnosis.syntax import (
     every,
     is_stub,
     methods_of,

@@ -3,7 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from rlgrade.result.diagnosis.slips.syntax import (
+from rlgrade.result.diagnosis.syntax import (
+    IN_PLACE_METHODS,
     assignments,
     container,
     every,
@@ -16,19 +17,6 @@ from rlgrade.result.diagnosis.slips.syntax import (
 from rlgrade.submission.effects import remembered
 
 Loop = ast.For | ast.While
-# These change their object, and return None.
-IN_PLACE_METHODS = {
-    "add",
-    "append",
-    "clear",
-    "discard",
-    "extend",
-    "insert",
-    "remove",
-    "reverse",
-    "sort",
-    "update",
-}
 CHANGING_METHODS = {*IN_PLACE_METHODS, "pop", "setdefault"}
 CONTAINER_MAKERS = {
     "list",

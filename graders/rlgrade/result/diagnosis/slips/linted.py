@@ -2,11 +2,10 @@
 
 import ast
 import functools
+import importlib.util
+import sys
 from collections.abc import Iterator
 from typing import Any, TypeVar
-
-from pyflakes import messages
-from pyflakes.checker import Checker
 
 from rlgrade.result.diagnosis.slips.flow import (
     Loop,
@@ -19,7 +18,7 @@ from rlgrade.result.diagnosis.slips.flow import (
 )
 from rlgrade.result.diagnosis.slips.operators import IS_FOR_EQUALS
 from rlgrade.result.diagnosis.slips.scene import Found, Scene, for_wrong_answers
-from rlgrade.result.diagnosis.slips.syntax import (
+from rlgrade.result.diagnosis.syntax import (
     every,
     is_stub,
     nearest,
@@ -33,21 +32,35 @@ from rlgrade.submission.imports import module_at
 from rlgrade.submission.source import parse_past_magics
 
 Code = TypeVar("Code", bound=ast.stmt | ast.expr)
+NO_PYFLAKES = (
+    "Note: pyflakes is not installed. Every verdict is as usual, but a few likely causes are left "
+    "out. To get them, run `pip install pyflakes`."
+)
+
+
+@functools.cache
+def _has_pyflakes() -> bool:
+    """A student may unpack a newer handout, and keep the environment of an older one."""
+    if not (found := importlib.util.find_spec("pyflakes")):
+        print(NO_PYFLAKES, file=sys.stderr)
+    return bool(found)
 
 
 @functools.lru_cache(64)
 def _warnings(source: bytes) -> list[Any]:
+    if not _has_pyflakes():
+        return []
+    from pyflakes.checker import Checker
+
     tree, _ = parse_past_magics(source.splitlines(keepends=True), "")  # pyflakes may alter it.
     return Checker(tree, withDoctest=False).messages
 
 
-def _warned(
-    scene: Scene, warning: type[messages.Message], kind: type[Code]
-) -> Iterator[tuple[ast.FunctionDef, Code]]:
+def _warned(scene: Scene, warning: str, kind: type[Code]) -> Iterator[tuple[ast.FunctionDef, Code]]:
     """Find the nodes of one kind that have this warning, in the code that can run."""
     for function in scene.functions:
         found = _warnings(scene.files[scene.path_of(function)])
-        places = {(each.lineno, each.col) for each in found if isinstance(each, warning)}
+        places = {(each.lineno, each.col) for each in found if type(each).__name__ == warning}
         for node in every(kind, function) if places else []:
             if (node.lineno, node.col_offset) in places:
                 yield function, node
@@ -56,7 +69,7 @@ def _warned(
 def misspelt_start(scene: Scene) -> Iterator[Found]:
     """A variable is set and never read, and one that is spelt almost alike has no value."""
     missing = scene.missing_variable
-    for function, target in _warned(scene, messages.UnusedVariable, ast.Name):
+    for function, target in _warned(scene, "UnusedVariable", ast.Name):
         if missing and scene.stopped_in(function) and nearest(target.id, [missing]):
             is_outvoted = len(uses_of(missing, function)) > 1
             cause = f"the code sets `{target.id}`, but reads `{missing}`."
@@ -67,7 +80,7 @@ def misspelt_update(scene: Scene) -> Iterator[Found]:
     """A loop sets a variable that is never read, and not one that is spelt almost alike."""
     if not (scene.is_wrong_answer or scene.is_endless):
         return
-    for function, target in _warned(scene, messages.UnusedVariable, ast.Name):
+    for function, target in _warned(scene, "UnusedVariable", ast.Name):
         around = [loop for loop in loops(function) if target in every(ast.Name, loop)]
         for loop in around:
             if meant := nearest(target.id, _never_updated(loop, function)):
@@ -89,7 +102,7 @@ def _never_updated(loop: Loop, function: ast.FunctionDef) -> set[str]:
 
 
 def global_made_local(scene: Scene) -> Iterator[Found]:
-    for function, use in _warned(scene, messages.UndefinedLocal, ast.Name):
+    for function, use in _warned(scene, "UndefinedLocal", ast.Name):
         if scene.raised(f"^UnboundLocalError.*'{use.id}'") and scene.stopped_in(function):
             cause = (
                 f"assigning to `{use.id}` makes it a new variable inside the function, which has "
@@ -100,10 +113,10 @@ def global_made_local(scene: Scene) -> Iterator[Found]:
 
 @for_wrong_answers
 def misleading_syntax(scene: Scene) -> Iterator[Found]:
-    for _, test in _warned(scene, messages.IsLiteral, ast.Compare):
+    for _, test in _warned(scene, "IsLiteral", ast.Compare):
         if not any(_is_one_object(each) for each in (test.left, *test.comparators)):
             yield Found(test, IS_FOR_EQUALS)
-    for _, branch in _warned(scene, messages.IfTuple, ast.If):
+    for _, branch in _warned(scene, "IfTuple", ast.If):
         yield Found(branch, f"the comma makes {quote(branch.test)} a tuple, which is always true.")
 
 
@@ -119,7 +132,7 @@ def _is_one_object(literal: ast.expr) -> bool:
 
 def replaced_definition(scene: Scene) -> Iterator[Found]:
     """A second `def` of the same name takes the place of the first."""
-    for function, later in _warned(scene, messages.RedefinedWhileUnused, ast.FunctionDef):
+    for function, later in _warned(scene, "RedefinedWhileUnused", ast.FunctionDef):
         statements = scene.top_level(module_at(scene.path_of(function)))
         block = next(each for each in [statements, *blocks(*statements)] if later in each)
         above = [each for each in block[: block.index(later)] if isinstance(each, ast.FunctionDef)]

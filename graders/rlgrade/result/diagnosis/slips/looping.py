@@ -22,7 +22,7 @@ from rlgrade.result.diagnosis.slips.flow import (
     starts_before,
 )
 from rlgrade.result.diagnosis.slips.scene import Found, Scene, for_wrong_answers
-from rlgrade.result.diagnosis.slips.syntax import (
+from rlgrade.result.diagnosis.syntax import (
     assignments,
     container,
     every,
@@ -73,8 +73,8 @@ def overwritten(scene: Scene) -> Iterator[Found]:
             if is_used and _only_last_round_shows(scene, loop, function):
                 yield Found(
                     target,
-                    f"`{name}` is replaced in every round of the loop, rather than added to, so "
-                    "only the last round counts.",
+                    f"`{name}` is replaced in every round of the loop, so only the last round "
+                    "counts.",
                 )
 
 

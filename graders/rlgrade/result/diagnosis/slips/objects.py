@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from rlgrade.result.diagnosis.slips.flow import additions, is_empty, is_never_read
 from rlgrade.result.diagnosis.slips.scene import Found, Scene, for_wrong_answers
-from rlgrade.result.diagnosis.slips.syntax import (
+from rlgrade.result.diagnosis.syntax import (
     assignments,
     every,
     is_assigned,

@@ -4,8 +4,19 @@ import ast
 import re
 from collections.abc import Iterator
 
-from rlgrade.result.diagnosis.slips.scene import Found, Scene, for_wrong_answers
-from rlgrade.result.diagnosis.slips.syntax import container, every, last_name, quote, variable
+import numpy as np
+
+from rlgrade.result.diagnosis import sentences
+from rlgrade.result.diagnosis.slips.scene import Found, Scene, for_wrong_answers, numbers_in
+from rlgrade.result.diagnosis.syntax import (
+    container,
+    every,
+    last_name,
+    parameters,
+    quote,
+    variable,
+    variables_assigned,
+)
 
 BITWISE = (ast.BitAnd, ast.BitOr, ast.LShift, ast.RShift)
 MAX_EXPONENT = 1000
@@ -44,8 +55,9 @@ def caret_for_power(scene: Scene) -> Iterator[Found]:
             continue
         is_on_the_line = operation in every(ast.BinOp, *scene.stopped_at)
         did_raise = is_on_the_line and scene.raised(r"for \^|bitwise_xor")
-        if did_raise or (scene.is_wrong_answer and _looks_like_a_power(operation, function, scene)):
-            yield Found(operation, "`^` is exclusive or in Python. For a power, write `**`.")
+        may_show = scene.is_wrong_answer or (scene.is_endless and scene.stopped_in(function))
+        if did_raise or (may_show and _looks_like_a_power(operation, function, scene)):
+            yield Found(operation, sentences.CARET)
 
 
 def _looks_like_a_power(operation: ast.BinOp, function: ast.FunctionDef, scene: Scene) -> bool:
@@ -60,7 +72,7 @@ def _looks_like_a_power(operation: ast.BinOp, function: ast.FunctionDef, scene: 
 
 def wrong_division(scene: Scene) -> Iterator[Found]:
     """The code divides in one place, and the answer or an index is the other kind of number."""
-    got, expected = _numbers_in(scene.got), _numbers_in(scene.expected)
+    got, expected = numbers_in(scene.got), numbers_in(scene.expected)
     operations = [
         each for _, each in scene.each(ast.AST) if isinstance(each, ast.BinOp | ast.AugAssign)
     ]
@@ -78,16 +90,7 @@ def wrong_division(scene: Scene) -> Iterator[Found]:
     has_fractions = any(each % 1 for each in got) and {type(each) for each in expected} == {int}
     needs_an_int = scene.raised("indices must be .* not float|'float' object cannot be interpreted")
     if len(divisions) == 1 and (has_fractions or needs_an_int):
-        yield Found(
-            divisions[0], "`/` gives a float, where a whole number is needed. `//` gives one."
-        )
-
-
-def _numbers_in(value: object) -> list[float]:
-    if isinstance(value, list | dict):
-        items = value.values() if isinstance(value, dict) else value
-        return [number for item in items for number in _numbers_in(item)]
-    return [value] if isinstance(value, int | float) else []
+        yield Found(divisions[0], sentences.SLASH)
 
 
 def or_of_a_constant(scene: Scene) -> Iterator[Found]:
@@ -137,3 +140,44 @@ def is_for_equals(scene: Scene) -> Iterator[Found]:
                 field = last_name(left) if isinstance(left, ast.Attribute) else ""
                 if are_items or (field == last_name(right) and field[:1].isalpha()):
                     yield Found(test, IS_FOR_EQUALS)
+
+
+def bits_for_logic(scene: Scene) -> Iterator[Found]:
+    """`a < b & c < d`, which Python reads as `a < (b & c) < d`."""
+    for _, test in scene.each(ast.Compare):
+        if not (scene.is_wrong_answer or test in every(ast.Compare, *scene.stopped_at)):
+            continue
+        for middle in test.comparators[:-1]:
+            if isinstance(middle, ast.BinOp) and isinstance(middle.op, ast.BitAnd | ast.BitOr):
+                sign = "&" if isinstance(middle.op, ast.BitAnd) else "|"
+                yield Found(
+                    test,
+                    f"`{sign}` is worked out before the comparisons, as {quote(middle)}. Write "
+                    f"`{'and' if sign == '&' else 'or'}`, or put each comparison in brackets.",
+                )
+
+
+@for_wrong_answers
+def tilde_for_not(scene: Scene) -> Iterator[Found]:
+    """`~` on a parameter that the handout says is a `bool`."""
+    declared = every(ast.arg, *scene.stubs.values(), *scene.given_classes)
+    flags = {each.arg for each in declared if variable(each.annotation) == "bool"}
+    for function, operation in scene.each(ast.UnaryOp):
+        name = variable(operation.operand)
+        is_a_flag = name in flags.intersection(parameters(function)) - variables_assigned(function)
+        if isinstance(operation.op, ast.Invert) and is_a_flag:
+            yield Found(operation, f"`~` makes -2 of True, and -1 of False. Write `not {name}`.")
+
+
+@for_wrong_answers
+def is_true_of_an_entry(scene: Scene) -> Iterator[Found]:
+    for function, test in scene.each(ast.Compare):
+        match test:
+            case ast.Compare(
+                ast.Subscript() as entry, [ast.Is() | ast.IsNot()], [ast.Constant(bool(truth))]
+            ) if isinstance(scene.argument(container(entry), function), np.ndarray):
+                yield Found(
+                    test,
+                    f"{quote(entry)} is an entry of an array, and so never the very object "
+                    f"`{truth}`. Test it without `is`.",
+                )

@@ -4,7 +4,7 @@ import ast
 
 from rlgrade.result.diagnosis.slips.flow import returns_a_value
 from rlgrade.result.diagnosis.slips.scene import Scene
-from rlgrade.result.diagnosis.slips.syntax import every, is_assigned, last_name, variable
+from rlgrade.result.diagnosis.syntax import every, is_assigned, last_name, variable
 
 BUILTINS = "abs float int len list max min range reversed round set sorted str sum tuple".split()
 METHODS = """

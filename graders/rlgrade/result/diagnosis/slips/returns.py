@@ -4,10 +4,12 @@ import ast
 import builtins
 from collections.abc import Iterator
 
-from rlgrade.result.diagnosis.slips.flow import IN_PLACE_METHODS, last_statements, returns_a_value
+from rlgrade.result.diagnosis import sentences
+from rlgrade.result.diagnosis.slips.flow import last_statements, returns_a_value
 from rlgrade.result.diagnosis.slips.purity import is_pure
 from rlgrade.result.diagnosis.slips.scene import Found, Scene
-from rlgrade.result.diagnosis.slips.syntax import (
+from rlgrade.result.diagnosis.syntax import (
+    IN_PLACE_METHODS,
     assignments,
     every,
     is_call_of,
@@ -19,6 +21,7 @@ from rlgrade.result.diagnosis.slips.syntax import (
     variable,
     variables_read,
 )
+from rlgrade.spec.check import short
 
 
 def result_of_a_change(scene: Scene) -> Iterator[Found]:
@@ -43,8 +46,7 @@ def result_of_a_change(scene: Scene) -> Iterator[Found]:
                     if scene.met_none or (is_lost and scene.may_come_from(variable(owner))):
                         yield Found(
                             call,
-                            f"`{name}` changes its object in place and returns None, so "
-                            f"{quote(call)} is None.",
+                            f"{sentences.gives_none(name)}, so {quote(call)} is None.",
                         )
 
 
@@ -58,7 +60,7 @@ def _calls_for_a_value(function: ast.FunctionDef) -> list[ast.Call]:
 
 def no_return(scene: Scene) -> Iterator[Found]:
     """A function whose result is needed gives None, on every path or on this one."""
-    for function in _needed_results(scene) if scene.met_none else []:
+    for function in needed_results(scene) if scene.met_none else []:
         name, ends = function.name, last_statements(function.body)
         if returns_a_value(function) and any(map(_may_hold_none, scene.functions)):
             continue
@@ -107,13 +109,14 @@ def _prints(function: ast.FunctionDef) -> str:
     return f"`{function.name}` prints its answer, but does not `return` it."
 
 
-def _needed_results(scene: Scene) -> list[ast.FunctionDef]:
+def needed_results(scene: Scene) -> list[ast.FunctionDef]:
     """List the functions whose results the code or the check uses."""
     names = {last_name(call.func) for each in scene.functions for call in _calls_for_a_value(each)}
     names |= {last_name(each.value) for _, each in scene.each(ast.keyword)}  # Such as `key=f`.
     if returned := scene.failure.returned:
         names.add(returned.function.rpartition(".")[2])
-    elif scene.got_none:  # It is not known which method gave it.
+    elif scene.got_none:  # It is not known which function or method gave it.
+        names.add(short(scene.name))
         names |= {each.name for each in scene.methods if _is_meant_to_answer(each, scene)}
     functions = [each for _, each in scene.each(ast.FunctionDef) if each.name in names]
     return [each for each in functions if not (is_stub(each) or _yields(each))]

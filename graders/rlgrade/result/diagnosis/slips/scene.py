@@ -7,9 +7,11 @@ from collections.abc import Callable, Iterator
 from functools import cached_property, wraps
 from typing import NamedTuple
 
+import numpy as np
+
 from rlgrade.judge.runs import CheckRun
 from rlgrade.result.diagnosis.slips.flow import Loop, looped_over, loops
-from rlgrade.result.diagnosis.slips.syntax import (
+from rlgrade.result.diagnosis.syntax import (
     Kind,
     every,
     last_name,
@@ -72,14 +74,15 @@ class Scene:
 
     @property
     def got_none(self) -> bool:
-        return self.got is None or (
-            self.failure.kind == "breach" and self.failure.cause == NO_RETURN
-        )
+        failure = self.failure
+        if failure.kind == "chance":
+            return failure.label == "None" and "None" not in failure.expected
+        return self.got is None or (failure.kind == "breach" and failure.cause == NO_RETURN)
 
     @property
     def met_none(self) -> bool:
         """Say whether None was the answer, was part of it, or made the code raise."""
-        is_in_answer = _holds_none(self.got) and not _holds_none(self.expected)
+        is_in_answer = None in leaves(self.got) and None not in leaves(self.expected)
         return self.got_none or is_in_answer or bool(self.raised("NoneType|^KeyError: None"))
 
     @property
@@ -127,6 +130,18 @@ class Scene:
     def stopped_in(self, code: ast.AST) -> bool:
         return any(node in every(type(node), code) for node in self.stopped_at)
 
+    def was_skipped(self, node: ast.stmt | ast.expr) -> bool:
+        """Say whether some code is in a branch that the failing case came to, and never took."""
+        path = self.path_of(node)
+        ran = {number for file, number in self.failure.lines_run if file == path}
+        return any(
+            node in every(type(node), *block)
+            and branch.lineno in ran
+            and ran.isdisjoint(range(block[0].lineno, (block[-1].end_lineno or 0) + 1))
+            for _, branch in self.each(ast.If)
+            for block in (branch.body, branch.orelse)
+        )
+
     def may_come_from(self, variable: str) -> bool:
         """Say whether the failure is one that a wrong value of this variable would bring about."""
         return self.is_wrong_answer or variable in variables_read(*self.stopped_at)
@@ -139,6 +154,14 @@ class Scene:
         """Give what a variable holds in the failing case, or `...` if that is not known."""
         is_as_passed = function is self.definition and name not in variables_assigned(function)
         return self.arguments.get(name, ...) if is_as_passed else ...
+
+    def dtype_of(self, name: str, function: ast.FunctionDef) -> str:
+        """Give NumPy's letter for what a parameter holds in the failing case, such as "i"."""
+        is_as_passed = function is self.definition and name not in variables_assigned(function)
+        value = self.arguments.get(name, self.case.args.get(name)) if is_as_passed else None
+        if isinstance(value, list) and all(isinstance(each, int | float) for each in value):
+            value = np.array(value)
+        return value.dtype.kind if isinstance(value, np.ndarray) else ""
 
     def rounds(self, loop: Loop, function: ast.FunctionDef) -> float:
         """Give the most rounds that a loop can have in the failing case."""
@@ -288,10 +311,16 @@ def _runs_unnamed(function: ast.FunctionDef) -> bool:
     return function.name.startswith("__") and function.name.endswith("__")
 
 
-def _holds_none(value: object) -> bool:
-    if isinstance(value, list | dict):
-        return any(map(_holds_none, value.values() if isinstance(value, dict) else value))
-    return value is None
+def leaves(answer: object) -> list[object]:
+    """List what an answer holds, at any depth."""
+    if isinstance(answer, list | dict):
+        items = answer.values() if isinstance(answer, dict) else answer
+        return [leaf for item in items for leaf in leaves(item)]
+    return [answer]
+
+
+def numbers_in(answer: object) -> list[float]:
+    return [each for each in leaves(answer) if isinstance(each, int | float)]
 
 
 Rule = Callable[[Scene], Iterator[Found]]

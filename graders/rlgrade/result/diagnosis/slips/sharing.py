@@ -15,7 +15,7 @@ from rlgrade.result.diagnosis.slips.flow import (
     simple,
 )
 from rlgrade.result.diagnosis.slips.scene import Found, Scene, for_wrong_answers
-from rlgrade.result.diagnosis.slips.syntax import (
+from rlgrade.result.diagnosis.syntax import (
     assignments,
     every,
     is_call_of,

@@ -7,8 +7,9 @@ import numpy as np
 
 from rlgrade.result.diagnosis.slips.flow import blocks, is_never_read, returns_a_value, simple
 from rlgrade.result.diagnosis.slips.purity import is_pure
+from rlgrade.result.diagnosis.slips.returns import needed_results
 from rlgrade.result.diagnosis.slips.scene import Found, Scene, for_wrong_answers
-from rlgrade.result.diagnosis.slips.syntax import (
+from rlgrade.result.diagnosis.syntax import (
     every,
     is_call_of,
     parameters,
@@ -34,6 +35,9 @@ def dropped_result(scene: Scene) -> Iterator[Found]:
                 )
             case _:
                 continue
+        is_last = statement is function.body[-1] and not returns_a_value(function)
+        if is_last and function in needed_results(scene):
+            cause = f"{quote(value)} is worked out, but not returned."
         # Under `try`, a statement may be there only to see whether it raises.
         is_a_trial = any(statement in each.body for each in every(ast.Try, function))
         if not is_a_trial and _loss_would_show(statement, function, scene):
@@ -43,7 +47,9 @@ def dropped_result(scene: Scene) -> Iterator[Found]:
 def _loss_would_show(statement: ast.Expr, function: ast.FunctionDef, scene: Scene) -> bool:
     if scene.is_endless:
         around = [loop for loop in every(ast.While, function) if statement in every(ast.Expr, loop)]
-        return any(map(scene.stopped_in, around))
+        # An endless loop may well be stopped in something that it calls.
+        running = [loop for _, loop in scene.each(ast.While) if scene.stopped_in(loop)]
+        return bool(around) and (not running or any(loop in running for loop in around))
     if statement in scene.stopped_at:  # As `a == 0` does, if it was to make `a`.
         return isinstance(statement.value, ast.Compare) and bool(
             scene.failure.missing or scene.raised("^KeyError")

@@ -9,7 +9,12 @@ from rlgrade.submission.effects import remembered
 from rlgrade.submission.source import DEFINITIONS
 
 Kind = TypeVar("Kind", bound=ast.AST)
-LONGEST_QUOTE = 50
+LONGEST_QUOTE = 60
+# These change their object, and return None.
+IN_PLACE_METHODS = {
+    *("add", "append", "clear", "discard", "extend"),
+    *("insert", "remove", "reverse", "sort", "update"),
+}
 NEAR = 0.8  # How alike two names must be for one to pass for a misspelling of the other.
 
 
@@ -52,6 +57,11 @@ def variable(node: ast.AST | None) -> str:
 def last_name(node: ast.AST | None) -> str:
     """Return `f` for `f`, and for `a[0].f`."""
     return node.attr if isinstance(node, ast.Attribute) else variable(node)
+
+
+def called(call: ast.Call) -> str:
+    """Return "zeros" for `np.zeros(3)`."""
+    return last_name(call.func)
 
 
 def container(node: ast.AST) -> str:
