@@ -150,6 +150,9 @@ GIVEN = """
     class Holder:
         def __init__(self):
             self.owner = "you"
+
+    def add_up(amounts: list[float]):
+        return sum(amounts)
 """
 ACCOUNT = """
 class Account:
@@ -186,6 +189,12 @@ def summing(*body, start="result = 0"):
 
 # For a few words of each cause, code that gets it. `#!` marks the line, if one is to be named.
 SLIPS = {
+    "Its values are `by_place.values()`": after(
+        "from bank import add_up",
+        function(
+            "total(values)", "by_place = dict(enumerate(values))", "return add_up(by_place) #!"
+        ),
+    ),
     "`values` holds ints here": after(
         "import numpy as np",
         function(

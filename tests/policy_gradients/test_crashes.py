@@ -28,3 +28,4 @@ def test_torchs_not_implemented_error_is_a_crash(tmp_path):
     swapped = "return torch.nn.functional.cross_entropy(actions, logits)"
     text = checked(tmp_path, "reinforce.imitation_loss", "return -taken.sum()", swapped)
     assert "actions = a tensor of shape" in text and "not started" not in text.lower()
+    assert "the arguments are swapped: `logits` goes first" in text

@@ -10,3 +10,10 @@ def gives_none(method: str) -> str:
 
 def hidden(name: str) -> str:
     return f"variable `{name}` hides the function `{name}`. Give it another name."
+
+
+def keys_for_values(mapping: str) -> str:
+    return (
+        f"`{mapping}` is a dict, and going through a dict gives its keys. Its values are "
+        f"`{mapping}.values()`."
+    )

@@ -6,6 +6,7 @@ the call's arguments, and come before those that go by the text.
 
 import ast
 
+from rlgrade.result.diagnosis import sentences
 from rlgrade.result.diagnosis.exceptions.crash import Crash, Found, Rule, only
 from rlgrade.result.diagnosis.exceptions.lookups import DICTS
 from rlgrade.result.diagnosis.syntax import called, every, quote, variable
@@ -95,10 +96,7 @@ def _keys_for_values(crash: Crash, found: Found) -> str:
     argument = only(sized)
     if not (crash.expression and argument and crash.type_of(argument) in DICTS):
         return ""
-    return (
-        f"{quote(argument)} is a dict, and going through a dict gives its keys. Its values are "
-        f"`{ast.unparse(argument)}.values()`."
-    )
+    return sentences.keys_for_values(ast.unparse(argument))
 
 
 def _value_for_factory(crash: Crash, found: Found) -> str:

@@ -45,6 +45,7 @@ DIRECT: list[Rule] = [
     objects.hidden_method,
     calls.hidden_function,
     calls.not_called,
+    calls.dict_for_numbers,
     calls.generator_for_an_array,
     returns.result_of_a_change,
     leaving.return_in_loop,

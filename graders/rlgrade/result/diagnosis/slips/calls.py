@@ -6,9 +6,10 @@ from collections.abc import Iterator
 
 from rlgrade.result.diagnosis import sentences
 from rlgrade.result.diagnosis.slips.flow import simple
-from rlgrade.result.diagnosis.slips.scene import Found, Scene, leaves
+from rlgrade.result.diagnosis.slips.scene import Found, Scene, for_wrong_answers, leaves
 from rlgrade.result.diagnosis.syntax import (
     assignments,
+    container,
     every,
     is_assigned,
     is_call_of,
@@ -140,3 +141,27 @@ def generator_for_an_array(scene: Scene) -> Iterator[Found]:
                     f"`np.{name}` takes a generator for a single object. Put `[` and `]` around "
                     "it, to make a list.",
                 )
+
+
+@for_wrong_answers
+def dict_for_numbers(scene: Scene) -> Iterator[Found]:
+    """A dict is passed to a given function whose annotation asks for floats."""
+    given = {each.name: each.args.args for each in scene.given if isinstance(each, ast.FunctionDef)}
+    for function, call in scene.each(ast.Call):
+        for argument, parameter in zip(call.args, given.get(variable(call.func), []), strict=False):
+            wanted = ast.unparse(parameter.annotation) if parameter.annotation else ""
+            if wanted not in ("Iterable[float]", "Sequence[float]", "list[float]"):
+                continue
+            name = variable(argument)
+            values = [
+                value for each, value in assignments(function) if name == variable(each) != ""
+            ]
+            if all(_makes_a_dict(each, scene) for each in values or [argument]):
+                yield Found(argument, sentences.keys_for_values(ast.unparse(argument)))
+
+
+def _makes_a_dict(value: ast.expr, scene: Scene) -> bool:
+    declared = every(ast.FunctionDef, *scene.stubs.values(), *scene.given)
+    makers = [each.name for each in declared if each.returns and container(each.returns) == "dict"]
+    is_made_by_a_call = any(is_call_of(name, value) for name in ["dict", *makers])
+    return is_made_by_a_call or isinstance(value, ast.Dict | ast.DictComp)

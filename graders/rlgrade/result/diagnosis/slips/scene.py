@@ -208,10 +208,14 @@ class Scene:
         return [each for each in self.suspects if isinstance(each, ast.ClassDef)]
 
     @cached_property
-    def given_classes(self) -> list[ast.ClassDef]:
+    def given(self) -> list[ast.stmt]:
+        """The top level of the given files."""
         files = self.grading.assignment.given_files
-        statements = [each for path in files if path.endswith(".py") for each in parse(files[path])]
-        return [each for each in statements if isinstance(each, ast.ClassDef)]
+        return [each for path in files if path.endswith(".py") for each in parse(files[path])]
+
+    @cached_property
+    def given_classes(self) -> list[ast.ClassDef]:
+        return [each for each in self.given if isinstance(each, ast.ClassDef)]
 
     def lineage(self, cls: ast.ClassDef) -> list[ast.ClassDef]:
         """List a class, and then the student's and the given ones that it inherits from."""
