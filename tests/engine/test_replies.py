@@ -71,9 +71,9 @@ class Forger:
                 pickle.load(requests)
                 channel.sendall(encode({"answer": os.getpid()}) + b"\n")
                 while True:
-                    method, _ = pickle.load(requests)
+                    method, calls = pickle.load(requests)
                     lines = self.lines if method == "ask" else [encode({"answer": None})]
-                    channel.sendall(b"\n".join([*lines, b""]))
+                    channel.sendall(b"\n".join([*lines, b""]) * len(calls))
             except (EOFError, OSError):
                 return
 

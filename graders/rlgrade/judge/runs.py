@@ -1,6 +1,6 @@
 """Running one part's checks in a worker, case by case."""
 
-from collections.abc import Container
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
@@ -15,7 +15,7 @@ from rlgrade.probe.launch import Launcher
 from rlgrade.probe.process import BrokenLibrary
 from rlgrade.probe.supervisor import Supervisor
 from rlgrade.spec.assignment import Assignment
-from rlgrade.spec.check import Answer, Case, Check, Trait
+from rlgrade.spec.check import Answer, Args, Case, Check, Trait
 from rlgrade.spec.failure import Failure, FailureKind
 from rlgrade.submission.imports import libraries_for
 from rlgrade.submission.reading import Submission
@@ -88,6 +88,33 @@ class CheckRun:
     @property
     def was_not_run(self) -> bool:
         return self.kind in NOT_RUN
+
+
+@dataclass
+class Reply:
+    """What one call gave, and the start of what it printed."""
+
+    outcome: Answer | Failure
+    printed: str = ""
+
+
+@dataclass
+class Asker:
+    """What a judge asks about one case. The plain case may have been run already."""
+
+    run: Callable[[Args], Reply]
+    ready: Reply | None = None
+    printed: str = ""  # By the latest call.
+
+    def __call__(self, **changes: Any) -> Answer:
+        if self.ready and not changes:
+            reply, self.ready = self.ready, None
+        else:
+            reply = self.run(changes)
+        self.printed = reply.printed
+        if isinstance(reply.outcome, Failure):
+            raise reply.outcome
+        return reply.outcome
 
 
 def _is_an_answer(reply: Any) -> bool:
@@ -172,7 +199,7 @@ class PartRunner:
         runs: list[CheckRun] = []
         try:
             for check in checks:
-                runs.append(self.run_check(check, "visible", runs, thorough))
+                runs.append(self.run_check(check, "visible", runs, thorough, at_once=thorough))
         except BrokenLibrary as broken:
             if not self.harness.launcher.at_home:
                 raise
@@ -185,7 +212,7 @@ class PartRunner:
         for run in runs:
             if run.passed:
                 seen = {case.blob for case in self.harness.key.cases(run.check)}
-                second = self.run_check(run.check, "hidden", done, False, seen)
+                second = self.run_check(run.check, "hidden", done, False, seen, at_once=True)
                 run.figure = second.figure
                 if second.failure:
                     case = self.harness.key.cases(run.check, "hidden")[len(second.failures) - 1]
@@ -199,8 +226,12 @@ class PartRunner:
         earlier: list[CheckRun],
         thorough: bool,
         seen: Container[bytes] = (),
+        at_once: bool = False,
     ) -> CheckRun:
-        """Run a check's cases, but for those `seen`, given the name's earlier checks."""
+        """Run a check's cases, but for those `seen`, given the name's earlier checks.
+
+        Running them `at_once`, before any is judged, is quicker if all of them will be needed.
+        """
         if any(failure and failure.kind == "hang" for run in earlier for failure in run.failures):
             return CheckRun(
                 check, [Failure("skipped", "Not run: another check of this name timed out.")]
@@ -209,16 +240,20 @@ class PartRunner:
         if check.gated and failed:
             gate = Failure("skipped", "This counts only once the check before it passes.")
             return CheckRun(check, [failed[0] if failed[0].kind in FINAL else gate])
-        run = CheckRun(check, [])
-        for case in self._cases(check, section):
-            ask = partial(self.ask, check, case, section)
-            found = None if case.blob in seen else verdict(check, case, ask)
+        run, cases = CheckRun(check, []), self._cases(check, section)
+        # A random case is long, and its judge decides what is drawn.
+        ahead = cases if at_once and not check.probe.is_random else []
+        replies = self._replies(check, [case for case in ahead if case.blob not in seen], section)
+        for case in cases:
+            ask, found = Asker(partial(self._reply, check, case, section)), None
+            if case.blob not in seen:
+                ask.ready = next(replies, None)
+                found = verdict(check, case, ask)
             failure = found if isinstance(found, Failure) else None
             run.failures.append(failure)
             run.figure = found.figure if isinstance(found, Failure) else found
-            worker = self.supervisor.worker
-            if failure and worker and not failure.printed and failure is not self.broken:
-                failure.printed = worker.output()
+            if failure and not failure.printed:
+                failure.printed = ask.printed
             if failure and (not thorough or failure.kind in FINAL or failure.ran_out_of_memory):
                 break
         return run
@@ -234,15 +269,48 @@ class PartRunner:
 
     def ask(self, check: Check, case: Case, section: Section, /, **changes: Any) -> Answer:
         """Run the check's probe on a case. Raise Failure if it does not answer."""
+        return Asker(partial(self._reply, check, case, section))(**changes)
+
+    def _replies(self, check: Check, cases: list[Case], section: Section) -> Iterator[Reply]:
+        """Yield each case's reply. One request runs them all, up to the first with no answer."""
+        while cases:
+            replies = []
+            for number, case in enumerate(cases):
+                replies.append(self._reply(check, case, section, {}, cases[number + 1 :]))
+                if isinstance(replies[-1].outcome, Failure):
+                    break
+            yield from replies
+            cases = cases[len(replies) :]
+
+    def _reply(
+        self,
+        check: Check,
+        case: Case,
+        section: Section,
+        changes: Args,
+        following: Sequence[Case] = (),
+    ) -> Reply:
+        try:
+            answer = self._answer(check, case, section, changes, following)
+        except Failure as failure:
+            return Reply(failure)
+        assert self.supervisor.worker
+        return Reply(answer, self.supervisor.worker.output())
+
+    def _answer(
+        self, check: Check, case: Case, section: Section, changes: Args, following: Sequence[Case]
+    ) -> Answer:
         if self.broken:
             raise self.broken
         usage, seconds, shown = self.usage, self.harness.limits.call_seconds, section == "visible"
         if usage.hangs >= HANGS_FORGIVEN and check.name not in usage.answered:
             seconds *= IMPATIENCE
         allowance = Allowance(seconds, usage.clock, 1 - HIDDEN_RESERVE if shown else 1)
-        request = "ask", check.probe, check.name, case.blob, changes
+        call, *more = [(check.probe, check.name, each.blob, changes) for each in (case, *following)]
         try:
-            reply = self.supervisor.request(*request, allowance=allowance, shown=shown)
+            reply = self.supervisor.request(
+                "ask", *call, allowance=allowance, shown=shown, following=more
+            )
         except Failure as failure:
             usage.hangs += failure.kind == "hang"
             if failure.kind == "no import" and shown:
@@ -256,6 +324,7 @@ class PartRunner:
             if shown and self.supervisor.worker:
                 usage.most_printed = max(usage.most_printed, self.supervisor.worker.printed_bytes)
         if not _is_an_answer(reply):
+            self.supervisor.close()
             raise Failure("crash", GARBLED)
         usage.answered.add(check.name)
         if shown:

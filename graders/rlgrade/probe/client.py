@@ -6,7 +6,7 @@ import pickle
 import re
 import signal
 import time
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -22,7 +22,7 @@ from rlgrade.probe.signals import FROM_OUTSIDE
 from rlgrade.probe.variables import MAX_VARIABLES
 from rlgrade.probe.wire import decode
 from rlgrade.spec.failure import Failure, Variable
-from rlgrade.submission.source import Place
+from rlgrade.submission.source import Compiled, Place
 from rlgrade.submission.stubs import stubs_of
 
 POLL_SECONDS = 0.1
@@ -81,13 +81,16 @@ class Worker:
         modules: Sequence[str] = (),
         skipped: Collection[Place] = (),
         is_script: Callable[[Place], bool] = lambda place: False,
+        compiled: dict[str, Compiled] | None = None,
     ) -> None:
         self.process = launcher.start(libraries)
         self.files, self.limits, self.is_script = files, limits, is_script
         self.alive = True
         self.ended_unclearly = False  # As by a segfault, which the code or the machine may cause.
         self.printed, self.printed_bytes = "", 0
-        self.buffer = bytearray()
+        self.buffer = bytearray()  # A line that has not ended yet.
+        self.lines: deque[bytearray] = deque()  # Those that have, and are still to be read.
+        self.sent_ahead = 0  # Calls that the worker has been sent, and nobody has asked for yet.
         self.stack: list[tuple[str, int, str]] = []
         self.running: Place | None = None  # The top-level statement that is under way.
         self.failed: dict[Place, Failure] = {}  # Those that have raised an exception.
@@ -96,6 +99,7 @@ class Worker:
         self.assignment = assignment = launcher.assignment
         setup = Setup(
             files=files,
+            compiled=compiled or {},
             given=assignment.given_files,
             names=assignment.names,
             libraries=assignment.outline.libraries,
@@ -119,7 +123,7 @@ class Worker:
 
     def close(self) -> None:
         """Be done with the worker. At home, its process may go on to serve another."""
-        if self.alive and self.process.give_back:
+        if self.alive and self.process.give_back and not self.sent_ahead:
             self.alive = False
             self.process.give_back()
         else:
@@ -130,12 +134,27 @@ class Worker:
         alive, self.alive = self.alive, False
         return self.process.end(wait) if alive else None
 
-    def request(self, method: str, *args: Any, allowance: Allowance | None = None) -> Any:
-        """Call a method of `calls.Folder` in the worker. Return its answer, or raise Failure."""
+    def request(
+        self,
+        method: str,
+        *args: Any,
+        allowance: Allowance | None = None,
+        following: Sequence[tuple[Any, ...]] = (),
+    ) -> Any:
+        """Call a method of `calls.Folder` in the worker. Return its answer, or raise Failure.
+
+        `following` has the arguments of more calls of it, which the worker goes on to without
+        waiting. They must be the next that are requested, unless a Failure cancels them.
+        """
         self.printed, self.printed_bytes, self.stack, self.running = "", 0, [], None
+        if self.sent_ahead:
+            request, self.sent_ahead = None, self.sent_ahead - 1
+        else:
+            request, self.sent_ahead = (method, [args, *following]), len(following)
         try:
-            return self._exchange((method, args), allowance or Allowance(self.limits.call_seconds))
+            return self._exchange(request, allowance or Allowance(self.limits.call_seconds))
         except Failure as failure:
+            self.sent_ahead = 0
             failure.printed = self.output()
             if stub := self._stub_behind(failure):
                 failure.kind, failure.label = "not started", stub
@@ -157,8 +176,10 @@ class Worker:
         return f"{self.printed}\n… and so on, for about {self.printed_bytes:,} bytes in all."
 
     def _exchange(self, request: Any, allowance: Allowance) -> Any:
+        """Send a request, unless it is None, and wait for the next reply."""
         try:
-            self._send(request)
+            if request:
+                self._send(request)
             reply = self._reply(allowance)
         except BaseException:  # Also an interruption, after which replies would be out of step.
             self._end()
@@ -168,6 +189,7 @@ class Worker:
         return reply["answer"]
 
     def _send(self, request: Any) -> None:
+        self.lines.clear()  # They came after the last reply, so they are about no call.
         self.process.channel.settimeout(START_SECONDS)
         try:
             self.process.channel.sendall(pickle.dumps(request))
@@ -185,7 +207,7 @@ class Worker:
             if allowance.clock.is_past(allowance.share):
                 raise Failure("deadline")
             for message in self._receive():
-                if "answer" in message or "failure" in message:
+                if _is_a_reply(message):
                     return message
                 if "fault" in message and not self.pid:
                     raise Failure("crash", message["fault"])
@@ -199,9 +221,9 @@ class Worker:
                 from rlgrade.probe.meter import Meter
 
                 meter = meter or Meter(self.pid)
-                meter.read()
-                if meter.dead:
+                if meter.dead:  # Only now, since it may have answered, and died in the next call.
                     raise self._crash()
+                meter.read()
                 if meter.extra_mb > self.limits.memory_mb:
                     self._ask_for_stack()
                     raise self._with_stack(
@@ -227,21 +249,12 @@ class Worker:
             raise self._with_stack(Failure("hang", late, cause=HANG_CAUSE))
 
     def _receive(self) -> list[dict[str, Any]]:
-        """Read what has arrived. Keep prints and stack lines, and return the messages."""
-        try:
-            data = self.process.channel.recv(2**16)
-        except TimeoutError:
-            return []
-        except OSError:
-            data = b""
-        if not data:
-            raise self._crash()
-        self.buffer += data
-        *lines, self.buffer = self.buffer.split(b"\n") if b"\n" in data else [self.buffer]
-        if len(self.buffer) > MAX_REPLY:
-            raise Failure("crash", "The answer is far too large.")
-        messages = []
-        for line in lines:
+        """Read up to the next reply. Keep prints and stack lines, and return the messages."""
+        if not self.lines:
+            self._wait_for_lines()
+        messages: list[dict[str, Any]] = []
+        while self.lines and not (messages and _is_a_reply(messages[-1])):
+            line = self.lines.popleft()
             if line.startswith(b"{"):
                 try:
                     message = decode(line)
@@ -256,6 +269,22 @@ class Worker:
             ):
                 self.stack.insert(0, (found[1], int(found[2]), found[3]))
         return messages
+
+    def _wait_for_lines(self) -> None:
+        try:
+            data = self.process.channel.recv(2**16)
+        except TimeoutError:
+            return
+        except OSError:
+            data = b""
+        if not data:
+            raise self._crash()
+        self.buffer += data
+        if b"\n" in data:
+            *lines, self.buffer = self.buffer.split(b"\n")
+            self.lines.extend(lines)
+        if len(self.buffer) > MAX_REPLY:
+            raise Failure("crash", "The answer is far too large.")
 
     def _take_news(self, message: dict[str, Any]) -> None:
         """Keep what a message says of prints and of top-level statements."""
@@ -326,6 +355,10 @@ class Worker:
                 return True
             time.sleep(0.01)
         return False
+
+
+def _is_a_reply(message: dict[str, Any]) -> bool:
+    return "answer" in message or "failure" in message
 
 
 def _rebuilt_failure(fields: Any) -> Failure:

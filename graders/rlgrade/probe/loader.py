@@ -1,7 +1,5 @@
 """Importing a submission's files one statement at a time, so that one that fails stops no other."""
 
-import __future__
-
 import ast
 import builtins
 import importlib.machinery
@@ -17,13 +15,14 @@ from rlgrade.submission.helpers import LENT
 from rlgrade.submission.source import (
     DEFINITIONS,
     IMPORTS,
+    LAZY_ANNOTATIONS,
+    Compiled,
     Place,
     compiled,
     imported_name,
+    parse,
     read_source,
 )
-
-LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
 
 
 def _ignore(*_: Any) -> None:
@@ -44,9 +43,14 @@ class Statement:
     """One top-level statement, ready to run."""
 
     place: Place
-    node: ast.stmt
+    file: bytes
     code: CodeType
     namespace: dict[str, Any]
+
+    @property
+    def node(self) -> ast.stmt:
+        """Its syntax, which is parsed only when something has gone wrong."""
+        return parse(self.file)[self.place[1]]
 
 
 @dataclass
@@ -59,6 +63,7 @@ class Importer:
     importable: Collection[str]  # The libraries and the given modules.
     skipped: Collection[Place]
     watcher: Watcher
+    compiled: dict[str, Compiled] = field(default_factory=dict)  # Some of the files.
     running: Place | None = None
     failures: list[tuple[Statement, BaseException]] = field(default_factory=list)
 
@@ -104,15 +109,14 @@ class Importer:
 
     def _compile(self, path: str, full_path: str, namespace: dict[str, Any]) -> list[Statement]:
         """Compile all of a file first, since a syntax error anywhere costs all of it."""
-        source = read_source(self.files[path], full_path)
-        statements, flags = [], 0
-        for position, node in enumerate(source.statements):
-            code = compiled(node, full_path, flags)
-            flags |= code.co_flags & LAZY_ANNOTATIONS
-            statements.append(Statement((path, position), node, code, namespace))
-        if source.notebook_lines:
-            self.watcher.left_out(path, source.notebook_lines)
-        return statements
+        file = self.files[path]
+        ready = self.compiled.get(path) or Compiled.of(read_source(file, full_path), full_path)
+        if ready.notebook_lines:
+            self.watcher.left_out(path, ready.notebook_lines)
+        return [
+            Statement((path, position), file, code, namespace)
+            for position, code in enumerate(ready.codes(full_path))
+        ]
 
     def _announce(self, place: Place | None) -> None:
         self.running = place

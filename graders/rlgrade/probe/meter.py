@@ -38,7 +38,7 @@ class Meter:
             status, cpu = process.status(), sum(process.cpu_times()[:2])
             self.extra_mb = self._resident(process) / 2**20 - LIBRARIES_MB
         except psutil.NoSuchProcess:
-            self.dead = True
+            self.dead, self.used = True, 0.0
             return
         except psutil.AccessDenied:  # The clock is then all that there is.
             status, cpu = psutil.STATUS_SLEEPING, 0.0

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from rlgrade.probe.reach import Reach
-from rlgrade.submission.source import Place
+from rlgrade.submission.source import Compiled, Place
 
 
 @dataclass(frozen=True)
@@ -13,6 +13,7 @@ class Setup:
     """A worker's first message."""
 
     files: dict[str, bytes]  # The submission's.
+    compiled: dict[str, Compiled]  # Those that it is likely to import, unless they have errors.
     given: dict[str, bytes]  # The assignment's own files, which lie beside them.
     names: list[str]  # The graded ones.
     libraries: frozenset[str]  # Those that the submission may import.

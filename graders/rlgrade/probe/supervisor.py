@@ -45,16 +45,23 @@ class Supervisor:
         if self.worker:
             self.worker.close()
 
-    def request(self, *request: Any, allowance: Allowance, shown: bool = True) -> Any:
+    def request(
+        self,
+        *request: Any,
+        allowance: Allowance,
+        shown: bool = True,
+        following: Sequence[tuple[Any, ...]] = (),
+    ) -> Any:
         """Return a worker's answer. Raise Failure for the code's fault, and Trouble for any other.
 
         Unless the request may be `shown` to the student, nothing that it brings about is passed
-        on to other workers or to the report.
+        on to other workers or to the report. `Worker.request` explains `following`.
         """
         tries = 0
         while True:
             try:
-                return self._ready(allowance).request(*request, allowance=allowance)
+                worker = self._ready(allowance)
+                return worker.request(*request, allowance=allowance, following=following)
             except Failure as failure:
                 if self.worker and self.worker.ended_unclearly and not self.has_crashed:
                     self.has_crashed = True  # The code's own crash will come again.
@@ -87,6 +94,7 @@ class Supervisor:
             self.modules,
             skipped=self.skipped | self.top_level.skipped_places(),
             is_script=self.top_level.is_script,
+            compiled=imports.compiled_for(files, self.parts),
         )
         importing = dataclasses.replace(allowance, seconds=self.limits.call_seconds)
         for part in self.parts:

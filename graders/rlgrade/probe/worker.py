@@ -13,7 +13,6 @@ import tempfile
 import threading
 import traceback
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import Any, NoReturn
 
 from rlgrade.common.orphans import end_with_parent
@@ -134,26 +133,35 @@ def answer_requests(channel: Channel, scratch: str, setup: Setup) -> None:
     if sys.platform != "win32":  # These write the stack of a crash or a hang to the socket.
         faulthandler.enable(channel.sock.fileno(), all_threads=False)
         faulthandler.register(signal.SIGUSR1, channel.sock.fileno(), all_threads=False)
-    printer = channel.printer
-    stream = io.TextIOWrapper(printer, "utf-8", "backslashreplace", write_through=True)
+    stream = io.TextIOWrapper(channel.printer, "utf-8", "backslashreplace", write_through=True)
     sys.stdout = sys.stderr = stream
     pulse.listeners.append(lambda: channel.send(pulse=True))
     channel.send(answer=os.getpid())
     while os.getpid() == channel.pid and (request := pickle.load(channel.requests)):
-        method, args = request
-        printer.written = printer.reported = 0
+        _answer(channel, folder, *request)
+
+
+def _answer(channel: Channel, folder: Folder, method: str, calls: list[tuple[Any, ...]]) -> None:
+    """Reply to each call as it returns, up to the first that fails."""
+    for args in calls:
+        channel.printer.written = channel.printer.reported = 0
         try:
             answer = getattr(folder, method)(*args)
             channel.send(answer=None if method == "load" else answer)
         except Failure as failure:
             channel.send(failure=vars(failure))
+            return
+        if os.getpid() != channel.pid:  # This is a process that the student's code forked.
+            return
 
 
 def _unpack(channel: Channel, scratch: str, setup: Setup) -> Folder:
     """Write a private copy of the submission, and make it importable."""
     for name, content in (setup.files | setup.given).items():
-        Path(name).parent.mkdir(parents=True, exist_ok=True)
-        Path(name).write_bytes(content)
+        if parent := os.path.dirname(name):
+            os.makedirs(parent, exist_ok=True)
+        with open(name, "wb") as file:
+            file.write(content)
     for module in setup.given_modules:  # So that it finds the data files beside it.
         sys.modules[module].__file__ = os.path.join(scratch, f"{module}.py")
     importable = setup.libraries.union(setup.given_modules)
@@ -163,5 +171,7 @@ def _unpack(channel: Channel, scratch: str, setup: Setup) -> Folder:
         failed=lambda place, error: channel.send(failed=place, why=vars(folder.explain(error))),
         left_out=lambda path, lines: channel.send(notebook=path, lines=lines),
     )
-    Importer(scratch, setup.files, setup.names, importable, setup.skipped, watcher).install()
+    Importer(
+        scratch, setup.files, setup.names, importable, setup.skipped, watcher, setup.compiled
+    ).install()
     return folder

@@ -11,7 +11,7 @@ from rlgrade.result.culprits import advice_on_stopping, cause_elsewhere, culprit
 from rlgrade.result.describe import describe, has_a_call
 from rlgrade.result.diagnosis import Diagnosis, diagnose
 from rlgrade.result.diagnosis.errors import explain_error
-from rlgrade.result.diagnosis.slips import slip_behind
+from rlgrade.result.diagnosis.slips import Slip, slip_behind
 from rlgrade.result.grading import Grading
 from rlgrade.result.pasteable import call_script
 from rlgrade.result.results import Result
@@ -55,7 +55,7 @@ def _results(grading: Grading, name: str, points: dict[str, float]) -> Iterator[
             yield replace(result, status="not run", detail=NOT_RUN_DETAILS[run.kind])
         elif not failure:
             yield _hidden_failure(result, run)
-        elif not blamed and (slip := slip_behind(grading, name, failure)):
+        elif not blamed and (slip := _slip(grading, run)):
             result = replace(result, cause=printable(slip.cause), line=printable(slip.line))
             yield _with_case(grading, replace(result, answers=answers), run)
         elif failure.kind == "not started" and failure is run.failures[0] and not blamed:
@@ -69,6 +69,12 @@ def _results(grading: Grading, name: str, points: dict[str, float]) -> Iterator[
             yield _with_case(grading, result, run)
 
 
+def _slip(grading: Grading, run: CheckRun) -> Slip | None:
+    if run.failure and run.check.id not in grading.slips:
+        grading.slips[run.check.id] = slip_behind(grading, run.check.name, run.failure)
+    return grading.slips[run.check.id]
+
+
 def _diagnosis(grading: Grading, run: CheckRun, elsewhere: str) -> Diagnosis:
     """Explain one check's failure, unless its cause lies `elsewhere`."""
     name, failure = run.check.name, run.failure
@@ -78,7 +84,9 @@ def _diagnosis(grading: Grading, run: CheckRun, elsewhere: str) -> Diagnosis:
     undefined = grading.submission.undefined.get(name, "") if failure.kind == "absent" else ""
     if elsewhere:
         return Diagnosis(undefined or elsewhere)
-    found = diagnose(grading.runs[name], grading.harness.key, run)
+    if run.check.id not in grading.diagnoses:
+        grading.diagnoses[run.check.id] = diagnose(grading.runs[name], grading.harness.key, run)
+    found = grading.diagnoses[run.check.id]
     if not found.mistake and (stops := stops_behind(grading.top_level, name, failure)):
         return Diagnosis(_stop_cause(grading, stops[-1]))
     if failure.exception in SYNTAX_ERRORS and failure.kind == "no import" and failure.last_line:

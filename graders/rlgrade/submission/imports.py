@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from rlgrade.common.graphs import follow
 from rlgrade.spec.assignment import Assignment
 from rlgrade.submission.effects import remembered
-from rlgrade.submission.source import IMPORTS, parse
+from rlgrade.submission.source import IMPORTS, Compiled, compiled_if_sound, parse
 
 IMPORTING_CALLS = ("import_module", "__import__")
 OPTIMIZERS = "torch.optim"  # Their first use takes as long as torch does to load.
@@ -82,6 +82,13 @@ def sources(files: dict[str, bytes], modules: set[str]) -> list[bytes]:
         for path, source in sorted(files.items())
         if path.endswith(".py") and top_module_at(path) in modules
     ]
+
+
+def compiled_for(files: dict[str, bytes], parts: list[str]) -> dict[str, Compiled]:
+    """Compile the files that these parts import, so that each of their workers need not."""
+    modules = {module for part in parts for module in imported(files, part)}
+    paths = [path for path in files if path.endswith(".py") and top_module_at(path) in modules]
+    return {path: code for path in paths if (code := compiled_if_sound(files[path]))}
 
 
 def large_libraries(assignment: Assignment) -> frozenset[str]:

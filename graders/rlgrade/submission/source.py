@@ -1,9 +1,15 @@
 """Reading a submission's file as a list of top-level statements, without running it."""
 
+import __future__
+
 import ast
+import contextlib
 import functools
+import marshal
 import re
+import threading
 import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass
 from types import CodeType
 from typing import Any
@@ -14,6 +20,7 @@ Place = tuple[str, int]
 UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 IMPORTS = (ast.Import, ast.ImportFrom)
+LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
 MAX_JOINED = 8  # Unindented pieces that one statement may span, as `try` and `except` do.
 MAX_PIECES = 2000
 MAX_NOTEBOOK_LINES = 200  # Each one costs a parse of the file.
@@ -23,6 +30,8 @@ NOTEBOOK_LINE = re.compile(
     rb"(?:[!%?]|[\w, ]+=[ \t]*[!%]|[\w.]+\?+\s*$|(?:pip3?|conda|cd|ls|mkdir)[ \t]+[^\s=(])"
 )
 
+_QUIETING = threading.Lock()  # All threads share the filters of warnings.
+
 
 @dataclass(frozen=True)
 class Source:
@@ -30,6 +39,43 @@ class Source:
 
     statements: list[ast.stmt]
     notebook_lines: list[int]  # Lines that only a notebook can run. They are left out.
+
+
+@dataclass(frozen=True)
+class Compiled:
+    """A Source that is ready to run, in a form that can be sent to a worker."""
+
+    marshalled: bytes
+    notebook_lines: list[int]
+
+    @classmethod
+    def of(cls, source: Source, path: str = "") -> "Compiled":
+        codes, flags = [], 0
+        for statement in source.statements:
+            codes.append(compiled(statement, path, flags))
+            flags |= codes[-1].co_flags & LAZY_ANNOTATIONS
+        return cls(marshal.dumps(codes), source.notebook_lines)
+
+    def codes(self, path: str) -> list[CodeType]:
+        """Return the code of each statement, as that of the file at this path."""
+        return [_moved(code, path) for code in marshal.loads(self.marshalled)]
+
+
+def _moved(value: Any, path: str) -> Any:
+    """Return some code, or one of its constants, as if it had been compiled here."""
+    if isinstance(value, frozenset):  # Its order must not depend on another process's hash seed.
+        return frozenset(sorted(value, key=repr))
+    if isinstance(value, CodeType):
+        constants = tuple(_moved(each, path) for each in value.co_consts)
+        return value.replace(co_filename=path, co_consts=constants)
+    return value
+
+
+@contextlib.contextmanager
+def _quietly() -> Iterator[None]:
+    with _QUIETING, warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        yield
 
 
 def read_source(content: bytes, path: str) -> Source:
@@ -51,8 +97,7 @@ def parse_past_magics(lines: list[bytes], path: str) -> tuple[ast.Module, dict[i
     forgiven: dict[int, SyntaxError] = {}
     while True:
         try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")
+            with _quietly():
                 return ast.parse(b"".join(lines), path), forgiven
         except SyntaxError as error:
             number = error.lineno or 0
@@ -62,9 +107,9 @@ def parse_past_magics(lines: list[bytes], path: str) -> tuple[ast.Module, dict[i
 
 
 @functools.lru_cache(64)
-def _whole(source: bytes) -> list[ast.stmt] | None:
+def _whole(source: bytes) -> Source | None:
     try:
-        return read_source(source, "").statements
+        return read_source(source, "")
     except UNREADABLE:
         return None
 
@@ -72,8 +117,8 @@ def _whole(source: bytes) -> list[ast.stmt] | None:
 @functools.lru_cache(64)
 def parse(source: bytes) -> list[ast.stmt]:
     """Parse a file. If it has syntax errors, keep the top-level statements that have none."""
-    if (whole := _whole(source)) is not None:
-        return whole
+    if whole := _whole(source):
+        return whole.statements
     pieces = re.split(rb"(?m)^(?=[A-Za-z_@])", source)[:MAX_PIECES]
     statements, start = [], 0
     while start < len(pieces):
@@ -94,13 +139,13 @@ def first_line(statement: ast.stmt) -> int:
 
 
 def compiled(statement: ast.stmt, path: str = "", flags: int = 0) -> CodeType:
-    return compile(ast.Module([statement], []), path, "exec", flags, dont_inherit=True)
+    module = ast.Module([statement], [])
+    return compile(module, path, "exec", flags, dont_inherit=True, optimize=0)
 
 
 def compile_error(statement: ast.stmt) -> BaseException | None:
     """Find a syntax error that parsing does not, such as a `return` outside a function."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
+    with _quietly():
         try:
             compiled(statement)
         except UNREADABLE as error:
@@ -113,9 +158,16 @@ def compiles(statement: ast.stmt) -> bool:
 
 
 @functools.lru_cache(64)
-def has_syntax_error(source: bytes) -> bool:
+def compiled_if_sound(source: bytes) -> Compiled | None:
+    """Compile a file, unless it has a syntax error."""
     whole = _whole(source)
-    return whole is None or not all(map(compiles, whole))
+    with _quietly(), contextlib.suppress(*UNREADABLE):
+        return Compiled.of(whole) if whole else None
+    return None
+
+
+def has_syntax_error(source: bytes) -> bool:
+    return compiled_if_sound(source) is None
 
 
 def _blank_notebook_line(lines: list[bytes], number: int) -> bool:
