@@ -4,6 +4,7 @@ A forked process inherits the function that it runs, with the keys and fork serv
 Only arguments and results are pickled. Where there is no fork, threads do the work.
 """
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -90,12 +91,13 @@ def results_in_order(tasks: Sequence[Callable[[], Value]], jobs: int) -> Iterato
 def _executor(jobs: int) -> futures.Executor:
     if CAN_FORK:
         context = multiprocessing.get_context("fork")
-        return futures.ProcessPoolExecutor(jobs, context, _die_with, (os.getpid(),))
+        return futures.ProcessPoolExecutor(jobs, context, _start_child, (os.getpid(),))
     return futures.ThreadPoolExecutor(jobs)
 
 
-def _die_with(parent: int) -> None:
+def _start_child(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # On Ctrl-C, no traceback from each process.
+    gc.freeze()  # Looking through what is inherited finds nothing, and copies its pages.
     end_with_parent()
     if os.getppid() != parent:  # It died before that line.
         os._exit(1)

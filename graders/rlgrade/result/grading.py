@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rlgrade.common.parallel import in_threads
 from rlgrade.judge.inexact import is_inexact, is_nearly_right
@@ -18,10 +18,6 @@ from rlgrade.submission.demos import demo_statements
 from rlgrade.submission.reading import Submission
 from rlgrade.submission.toplevel import Identity, TopLevel
 from rlgrade.submission.uses import Node, Uses
-
-if TYPE_CHECKING:
-    from rlgrade.result.diagnosis import Diagnosis
-    from rlgrade.result.diagnosis.slips import Slip
 
 NO_SCRIPTS_FAULT = ("not started", "no import", "hang", *NOT_RUN)
 
@@ -60,9 +56,9 @@ class Grading:
     inexact: dict[str, list[str]] = field(default_factory=dict)
     loans: Loans = field(default_factory=Loans)
     repairs: dict[str, Repair | None] = field(default_factory=dict)  # What each search has found.
-    # By check. They are kept because a report is worded again for each way that points may change.
-    slips: dict[str, "Slip | None"] = field(default_factory=dict)
-    diagnoses: dict[str, "Diagnosis"] = field(default_factory=dict)
+    # Each check's Slip and Diagnosis. A report is worded again for each way that points may change.
+    slips: dict[str, Any] = field(default_factory=dict)
+    diagnoses: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.top_level = TopLevel(self.submission.files, self.assignment.names)

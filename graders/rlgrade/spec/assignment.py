@@ -43,7 +43,15 @@ class Assignment:
 
     def checks_of(self, name: str) -> list[Check]:
         """List the checks of one name, or of one part."""
-        return [check for check in self.outline.checks if name in (check.name, check.part)]
+        return list(self._checks_by_name_or_part.get(name, []))
+
+    @cached_property
+    def _checks_by_name_or_part(self) -> dict[str, list[Check]]:
+        found: dict[str, list[Check]] = {}
+        for check in self.outline.checks:
+            for name in (check.name, check.part):
+                found.setdefault(name, []).append(check)
+        return found
 
     @cached_property
     def given_files(self) -> dict[str, bytes]:
