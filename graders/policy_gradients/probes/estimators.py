@@ -37,7 +37,7 @@ def estimates(
     """Call the estimator on each episode."""
     found = []
     for episode in episodes:
-        found.append(numbers(estimator(theta, episode, discount, *extras.values())).tolist())
+        found.append(numbers(estimator(theta, episode, discount, *extras.values())))
         pulse()
     return Labelled(estimates=found)
 
@@ -53,8 +53,8 @@ def exact_mean(
     """Average the estimator over every episode of an MDP, by their chances. This must be ∇J."""
     found = estimates(estimator, theta, episodes, discount, **extras)["estimates"]
     for estimate in found:
-        if np.shape(estimate) != theta.shape:
-            raise wrong_form(f"an array of theta's shape, {theta.shape}", np.array(estimate))
+        if estimate.shape != theta.shape:
+            raise wrong_form(f"an array of theta's shape, {theta.shape}", estimate)
     if max(map(len, episodes)) < TOO_LONG_TO_REPEAT:
         repeated = episodes[:REPEATED_EPISODES]
         again = estimates(estimator, theta, repeated, discount, **extras)["estimates"]

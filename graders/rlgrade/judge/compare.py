@@ -1,5 +1,6 @@
 """Comparing plain data with the key's, within a tolerance."""
 
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -72,7 +73,8 @@ def agree(
     the array that it is in, or 1 for ints, so that a large count is still exact. The items of a
     tuple are not one array.
     """
-    if got == expected:
+    least_scale = 1 if scale is None else scale
+    if got == expected or _floats_within(got, expected, tolerance * least_scale):
         return True
     wanted = None if holds_tuples(expected) else _real_array(expected)
     if wanted is not None and (found := array(got)) is not None:
@@ -84,6 +86,18 @@ def agree(
     kinds = {type(got), type(expected)}
     if complex in kinds and kinds <= NUMBERS:
         return agree([got.real, got.imag], [expected.real, expected.imag], tolerance, scale)
+    return False
+
+
+def _floats_within(got: Any, expected: Any, margin: float) -> bool:
+    """Say whether these are floats, or lists of them, that differ by no more than the margin.
+
+    Most answers are, and this takes far less time than making arrays of them.
+    """
+    if type(got) is type(expected) is float:
+        return abs(got - expected) <= margin
+    if type(got) is type(expected) is list and len(got) == len(expected):
+        return all(map(_floats_within, got, expected, repeat(margin)))
     return False
 
 

@@ -24,14 +24,14 @@ STALE = 1e-4  # Two answers to the same numbers that differ by more than roundin
 
 def observe(probe: Probe, target: Any, blob: bytes, changes: Args) -> Answer:
     """Run a case on fresh arguments, and see that they survive."""
-    args = pickle.loads(blob)
+    args, untouched = pickle.loads(blob), pickle.loads(blob)  # Quicker together than apart.
     changeable = probe.may_change + probe.changes
     try:
         answer = run_probe(probe, target, args | changes)
     except Unrepeatable:
-        require_unchanged(pickle.loads(blob), args, changeable)  # That would be the reason.
+        require_unchanged(untouched, args, changeable)  # That would be the reason.
         raise
-    require_unchanged(pickle.loads(blob), args, changeable)
+    require_unchanged(untouched, args, changeable)
     if probe.call_again and list(answer) == [""] and not (probe.function or changes):
         if len(blob) < SMALL_CASE:
             _call_again(probe, target, args, answer[""])
@@ -118,12 +118,12 @@ def _call_again(probe: Probe, target: Any, args: Args, answer: Any) -> None:
         for each in arrays:
             each[:] = each[::-1].copy()
 
-    before, is_stale = repr(plain(answer)), False
+    before, is_stale = plain(answer), False
     turn_over()
     with contextlib.redirect_stdout(None), contextlib.suppress(Exception):
         copies = pickle.loads(pickle.dumps(args))
         same, fresh = [plain(_returned(probe, target, given)) for given in (args, copies)]
-        if repr(same) != repr(fresh):
+        if _differ(same, fresh):
             is_stale = not np.abs(np.subtract(same, fresh)).max() <= STALE * np.abs(fresh).max(
                 initial=1
             )
@@ -133,8 +133,13 @@ def _call_again(probe: Probe, target: Any, args: Args, answer: Any) -> None:
             "Called again after an array had been changed in place, it gave a stale answer.",
             "an answer is cached by the identity of an argument, whose contents may change.",
         )
-    if repr(plain(answer)) != before:
+    if _differ(plain(answer), before):
         raise Breach(
             "A later call overwrote the answer that this one had returned.",
             "every call writes into one shared array, rather than a new one.",
         )
+
+
+def _differ(first: Any, second: Any) -> bool:
+    """Compare plain data. NaN is unequal to itself, but is written alike."""
+    return first != second and repr(first) != repr(second)

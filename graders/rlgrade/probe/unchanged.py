@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from rlgrade.spec.answers import SCALARS
 from rlgrade.spec.check import Args
 from rlgrade.spec.failure import Breach
 
@@ -37,6 +38,8 @@ def unchanged(before: Any, after: Any) -> bool:
     """
     if type(before) is not type(after):
         return False
+    if type(before) in SCALARS and before == after:
+        return True
     if isinstance(before, np.ndarray):
         return _same_array(before, after)
     if hasattr(before, "detach"):  # A tensor.

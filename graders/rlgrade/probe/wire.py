@@ -10,11 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from rlgrade.spec.answers import Call, Opaque, TupleItems, frozen
+from rlgrade.spec.answers import SCALARS, Call, Opaque, TupleItems, frozen
 
 PAIRS, SET, COMPLEX, CALL, OPAQUE = "\0pairs", "\0set", "\0complex", "\0call", "\0opaque"
 TUPLE = "\0tuple"
-SCALARS = {float, int, str, bool, type(None)}
 DEPTH_STEPS = np.array([(byte in b"[{") - (byte in b"]}") for byte in range(256)])
 MAX_DEPTH = 200  # Judging and showing take two of Python's 1,000 frames for each level.
 
@@ -41,6 +40,8 @@ def _depth(line: bytes | bytearray) -> int:
 
 
 def _tagged(value: Any) -> Any:
+    if type(value) in SCALARS:
+        return value
     if isinstance(value, TupleItems):
         return {TUPLE: _tagged(list(value))}
     if isinstance(value, list | tuple):

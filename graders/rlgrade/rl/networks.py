@@ -23,13 +23,20 @@ def network(layers: Layers) -> Any:
 
     modules: list[nn.Module] = []
     for weight, bias in layers:
-        outputs, inputs = weight.shape
-        linear = nn.Linear(inputs, outputs, bias=bias is not None)
-        linear.weight.data = tensor(weight)
-        if bias is not None:
-            linear.bias.data = tensor(bias)
-        modules += [linear, nn.Tanh()]
+        modules += [_linear(weight, bias), nn.Tanh()]
     return modules[0] if len(layers) == 1 else nn.Sequential(*modules[:-1])
+
+
+def _linear(weight: np.ndarray, bias: np.ndarray | None) -> Any:
+    """Build an nn.Linear without its constructor, which spends its time on random parameters."""
+    from torch import nn
+
+    linear = nn.Linear.__new__(nn.Linear)
+    nn.Module.__init__(linear)
+    linear.out_features, linear.in_features = weight.shape
+    linear.register_parameter("weight", nn.Parameter(tensor(weight)))
+    linear.register_parameter("bias", None if bias is None else nn.Parameter(tensor(bias)))
+    return linear
 
 
 def parameters(model: Any) -> np.ndarray:

@@ -53,9 +53,14 @@ def _greedy_run(
             label = Label(f"q_value of pi({state!r}) after step {steps}", "q_value of pi", steps)
             answer[label] = number(agent.q_value(state, action), "q_value")
         choices += chosen
-    if not setup.layers:
-        choices += [spell(agent.pi(setup.states[-1])) for _ in range(TIE_BREAKS)]
+    last = setup.states[-1]
+    if not setup.layers and _has_tie(setup.row(agent, last)):
+        choices += [spell(agent.pi(last)) for _ in range(TIE_BREAKS)]
     return answer, choices
+
+
+def _has_tie(row: list[float]) -> bool:
+    return row.count(max(row)) > 1
 
 
 def choices(

@@ -14,7 +14,7 @@ import numpy as np
 from rlgrade.common.text import counted, with_article
 from rlgrade.spec.failure import Breach
 
-FLOAT = np.dtype(float)
+SCALARS = {float, int, str, bool, type(None)}
 MAX_ENTRIES = 200_000  # Of one list or array, so that a reply stays within a few MB.
 MAX_INT_BITS = 14_000  # Python refuses to write a longer int in decimal.
 NO_RETURN = "a value is None, so a `return` is probably missing."
@@ -83,7 +83,7 @@ def plain(value: Any) -> Any:
         return value.copy()
     if hasattr(value, "shape") and hasattr(value, "tolist"):  # NumPy's and torch's.
         _refuse_huge(math.prod(value.shape))
-        is_float = getattr(value, "dtype", None) is FLOAT
+        is_float = type(value) is np.ndarray and value.dtype == float
         return value.tolist() if is_float else plain(value.tolist())
     if isinstance(value, int):
         return int(value) if value.bit_length() < MAX_INT_BITS else hex(value)
