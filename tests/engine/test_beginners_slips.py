@@ -409,6 +409,14 @@ SLIPS = {
     "needs a step of -1": function(
         "total(values)", "return sum(values[i] for i in range(len(values) - 1, -1)) #!"
     ),
+    "`pop` takes a position, but `v` is an item": function(
+        "unique(values)",
+        "values = list(values)",
+        "for v in values:",
+        "    if values.count(v) > 1:",
+        "        values.pop(v) #!",
+        "return values",
+    ),
     "`values` loses items": function(
         "unique(values)",
         "kept = []",
@@ -482,6 +490,9 @@ SLIPS = {
 }
 # Each of these fails for another reason than the pattern that it holds.
 LOOK_ALIKES = {
+    "a slip in a loop that has no rounds in the failing case": function(
+        "square(n)", "for v in [n][1:]:", "    n == -n", "return n + n"
+    ),
     "a slip in a branch that did not run": function(
         "square(n)", "if n < 0:", "    n == -n", "return n + n"
     ),

@@ -6,6 +6,7 @@ import dataclasses
 import heapq
 import io
 import itertools
+import time
 import warnings
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -24,6 +25,7 @@ from rlgrade.spec.check import Case, Check
 from rlgrade.submission.uses import Node
 
 BUDGET, BUDGET_FOR_RIVALS = 1_500_000, 300_000  # In the units of `Trials.work`.
+MAX_SECONDS = 10  # Of CPU time, in case the count is far out, as for steps with huge arrays.
 WORK_OF_A_CHARACTER = 0.25  # Of compiling.
 WATCHED_STEPS, MAX_EDITS = 3000, 60_000
 # An edit that needs many more steps than the unedited code may never end. So it is stopped, and
@@ -59,6 +61,7 @@ def search(folder: Folder, request: Request) -> dict[str, Any] | None:
 
 class _Searcher:
     def __init__(self, folder: Folder, request: Request) -> None:
+        self.started = time.process_time()
         failing = [Trial(*each) for each in request.failing]
         passing = [Trial(*each) for each in request.passing]
         self.trials, self.watch = Trials(folder, request.name, failing, passing), Watch()
@@ -100,7 +103,7 @@ class _Searcher:
         queue = [(edit.cost, number, 0) for number, edit in enumerate(self.edits)]
         heapq.heapify(queue)
         tried = set()
-        while queue and self.trials.work < BUDGET:
+        while queue and self.trials.work < BUDGET and not self._is_overdue():
             cost, number, patience = heapq.heappop(queue)
             edit = self.edits[number]
             if not patience:
@@ -117,6 +120,9 @@ class _Searcher:
                 heapq.heappush(queue, (cost + COST_OF_LONGER, number, patience * LONGER))
         return None
 
+    def _is_overdue(self) -> bool:
+        return time.process_time() - self.started > MAX_SECONDS
+
     def passes_unedited(self) -> bool:
         """An earlier edit may have left something, such as a cache, that passes by itself."""
         return self.trials.run_all(LONGER) == "passes"
@@ -132,7 +138,9 @@ class _Searcher:
         rivals.sort(key=lambda edit: (edit.change != found.change, edit.cost))
         budget = self.trials.work + BUDGET_FOR_RIVALS
         for edit in rivals:
-            if self.trials.work > budget and edit.change != found.change:
+            if self.trials.work > budget + (
+                BUDGET_FOR_RIVALS if edit.change == found.change else 0
+            ):
                 break
             if not leaves_a_variable_unread(edit) and self._try(edit, 1) == "passes":
                 return True

@@ -23,6 +23,7 @@ MAX_COMPARED = 12  # Failing cases, of which the quickest is sought.
 FEW_DRAWS = 24  # Enough to turn down most edits of a random function.
 # Work is counted in units that take about a microsecond.
 WORK_OF_A_PROBE, WORK_OF_A_CALL, MAX_WORK_OF_A_STEP = 60, 0.25, 20
+WORK_OF_A_SPIED_STEP = 8  # A check that rules out some calls looks at every call.
 
 
 @dataclass(eq=False)
@@ -54,7 +55,8 @@ class Trials:
         outcome = self.run(first, FIRST_STEPS)
         sys.setprofile(None)
         per_step = len(calls) / (self.steps.taken + 20)
-        self.work_of_a_step = min(WORK_OF_A_CALL * per_step, MAX_WORK_OF_A_STEP)
+        least = WORK_OF_A_SPIED_STEP if first.check.probe.forbid else 1
+        self.work_of_a_step = min(max(WORK_OF_A_CALL * per_step, least), MAX_WORK_OF_A_STEP)
         self._screen_with(first, self.steps.taken if outcome != "too long" else 0)
 
     def run_all(self, patience: int) -> Outcome:

@@ -69,6 +69,7 @@ DIRECT: list[Rule] = [
     looping.left_out_of_loop,
     looping.no_rounds,
     looping.empty_range,
+    looping.item_popped,
     looping.changed_while_looping,
     looping.never_ends,
     looping.item_for_index,
@@ -129,6 +130,7 @@ def slip_behind(grading: Grading, name: str, failure: Failure) -> Slip | None:
 def _first(rules: list[Rule], scene: Scene) -> Slip | None:
     for rule in rules:
         for node, cause in rule(scene):
-            if not (node and scene.was_skipped(node)):
+            # A `return` that belongs after a loop does its harm when the loop has no rounds, too.
+            if not (node and scene.was_skipped(node)) or rule is leaving.return_in_loop:
                 return Slip(cause, scene.place(node) if node else "")
     return None

@@ -131,6 +131,18 @@ def empty_range(scene: Scene) -> Iterator[Found]:
                 )
 
 
+def item_popped(scene: Scene) -> Iterator[Found]:
+    """`pop` is given the item that is to go, as `remove` should be."""
+    if not (scene.is_wrong_answer or scene.raised("^IndexError: pop|^TypeError")):
+        return
+    for _, loop in scene.each(ast.For):
+        name, by_index = looped_over(loop)
+        for call in every(ast.Call, *loop.body) if name and not by_index else []:
+            if ast.unparse(call) == f"{name}.pop({variable(loop.target)})":
+                item = quote(loop.target)
+                yield Found(call, f"`pop` takes a position, but {item} is an item of `{name}`.")
+
+
 def changed_while_looping(scene: Scene) -> Iterator[Found]:
     for function, loop in scene.each(ast.For):
         name, by_index = looped_over(loop)

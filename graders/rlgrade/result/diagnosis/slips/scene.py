@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Callable, Iterator
 from functools import cached_property, wraps
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -131,15 +131,17 @@ class Scene:
         return any(node in every(type(node), code) for node in self.stopped_at)
 
     def was_skipped(self, node: ast.stmt | ast.expr) -> bool:
-        """Say whether some code is in a branch that the failing case came to, and never took."""
+        """Say whether some code is in a block that the failing case came to, and never entered."""
         path = self.path_of(node)
         ran = {number for file, number in self.failure.lines_run if file == path}
+        kinds = (ast.If, ast.For, ast.While)
+        reached: list[Any] = [each for kind in kinds for _, each in self.each(kind)]
         return any(
             node in every(type(node), *block)
-            and branch.lineno in ran
-            and ran.isdisjoint(range(block[0].lineno, (block[-1].end_lineno or 0) + 1))
-            for _, branch in self.each(ast.If)
-            for block in (branch.body, branch.orelse)
+            and ran.isdisjoint(range(block[0].lineno, block[-1].end_lineno + 1))
+            for statement in reached
+            if statement.lineno in ran
+            for block in (statement.body, statement.orelse)
         )
 
     def may_come_from(self, variable: str) -> bool:
