@@ -40,8 +40,6 @@ def _depth(line: bytes | bytearray) -> int:
 
 
 def _tagged(value: Any) -> Any:
-    if type(value) in SCALARS:
-        return value
     if isinstance(value, TupleItems):
         return {TUPLE: _tagged(list(value))}
     if isinstance(value, list | tuple):
