@@ -136,3 +136,63 @@ def test_a_slow_mutant_is_not_taken_for_caught_and_an_endless_one_is(folder):
     found = misses(audit(folder, "--only", "dice"))
     assert "dice.rest: time.sleep(0.2) -> time.sleep(1.2) survives" in found
     assert "while True" not in str(found)
+
+
+PLANTED = """
+[files]
+"sums.py" = '''
+def total(values):
+    result = 0
+    for value in values:
+        result += value
+    return result
+'''
+
+[[mistake]]
+kind = "one place"
+name = "sums.total"
+file = "sums.py"
+old = "result = 0"
+new = "result = 1"
+what = "It starts at 1."
+
+[[mistake]]
+kind = "beginner"
+name = "sums.total"
+file = "sums.py"
+old = "result += value"
+new = "result = value"
+what = "It keeps the last value."
+said = "what it once said"
+label = "misleading"
+"""
+
+
+def planted(folder, text):
+    (folder / "mistakes" / "planted").mkdir()
+    (folder / "mistakes" / "planted" / "loops.toml").write_text(text, "utf-8")
+    return ["audit", "--feedback", "--only", "total", "--assignment", folder]
+
+
+def test_planted_mistakes_are_counted_and_a_label_lapses_with_its_cause(folder):
+    command = planted(folder, PLANTED)
+    shown = support.rlgrade(*command).stdout
+    assert "in one place: 1\n  the right line: 1 of 1 (100%)" in shown
+    assert "a misleading cause, or another line: 0 of 1" in shown
+    said = re.search(r"It keeps the last value.\n    said: (.*)", shown)[1]
+    support.edit(folder, "mistakes/planted/loops.toml", "what it once said", said)
+    assert "a misleading cause, or another line: 1 of 1" in support.rlgrade(*command).stdout
+    assert "no label yet: 1 of 1" in support.rlgrade(*command, "--no-catalogue").stdout
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('old = "result = 0"', 'old = "result"', "mistake 1 occurs 3 times"),
+        ('kind = "beginner"', 'kind = "novice"', "novice"),
+        ('what = "It starts at 1."', "", "mistake 1 needs what"),
+    ],
+)
+def test_a_faulty_planted_mistake_is_named(folder, old, new, message):
+    done = support.rlgrade(*planted(folder, PLANTED.replace(old, new)))
+    assert done.returncode == 2 and "loops.toml" in done.stderr and message in done.stderr

@@ -87,7 +87,7 @@ def test_handout_holds_only_assigned_stubs_given_files_and_probes(built):
     }
     folders = {name.split("/")[1] for name in files if name.count("/") > 1}
     assert folders == set(
-        "bundle cli common judge key notebook probe result spec submission view".split()
+        "bundle cli common judge key notebook probe result search spec submission view".split()
     )
     assert not [name for name in files if "staff" in name or "__pycache__" in name]
     assert "need them: sums.py." in (built / "said").read_text("utf-8")

@@ -204,7 +204,9 @@ def test_without_the_zip_set_up_says_where_to_put_it_or_asks_colab_for_it(folder
 
 
 def test_set_up_installs_only_what_is_missing_and_checks_need_no_more(folder, tmp_path):
-    python = venv_with(tmp_path / "venv", ["ipykernel", "click", "numpy", "psutil", "tomli"])
+    python = venv_with(
+        tmp_path / "venv", ["ipykernel", "click", "numpy", "psutil", "pyflakes", "tomli"]
+    )
     site = next(python.parents[1].glob("lib/python*/site-packages"))
     (site / "pip.py").write_text("import sys; sys.exit(f'asked for {sys.argv[1:]}')")
     with opened(folder, python=python) as student:

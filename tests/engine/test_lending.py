@@ -138,8 +138,8 @@ def test_how_much_a_run_on_lent_code_prints_is_not_reported(folder, grader):
     assert not losers(results) and not results["output"]
 
 
-def test_a_mistake_in_a_private_helper_costs_the_names_that_use_it(folder, grader):
-    append(folder, "sums.py", "def _tidy(values): return values[1:]")
+def test_a_helper_that_no_one_edit_repairs_costs_the_names_that_use_it(folder, grader):
+    append(folder, "sums.py", "def _tidy(values):\n    del values\n    return [7.5]")
     for name in ("sums.total", "sums.fading_sums"):
         prepend(folder, name, "values = _tidy(values)")
     assert losers(grader.grade(folder, "sums")) == {"sums.total", "sums.fading_sums"}

@@ -15,7 +15,9 @@ from rlgrade.classroom.report.figures import percent, spread_of
 from rlgrade.classroom.report.page import report_html
 from rlgrade.result.results import Result
 
-PRINTS_HOSTILE = RIGHT.replace(b"return sums", f"print({HOSTILE!r}); return -sums".encode())
+PRINTS_HOSTILE = RIGHT.replace(
+    b"return sums", f"print({HOSTILE!r}); return np.tanh(np.sin(sums))[:1]".encode()
+)
 SOURCES = {
     "Ann Lee": RIGHT,
     "José García": KNOWN,
@@ -189,7 +191,7 @@ def test_mistakes_are_ranked_together_and_say_whose_the_example_is(browser, repo
     tab.unfold()
     unknown, known, alone = shown(tab, "#mistakes .card")
     assert unknown.startswith("3 students sums.fading_sums") and "not catalogued" in unknown
-    assert "Di · Ed · Flo Example from Di" in unknown and "73.25" in unknown
+    assert "Di · Ed · Flo" in unknown and "Example from Di" in unknown and "73.25" in unknown
     assert known.startswith("2 students") and "not catalogued" not in known
     assert "Example from Hal" in alone
 

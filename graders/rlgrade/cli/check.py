@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from rlgrade.cli.options import assignment_option, json_option, only_option, own_assignment, typed
-from rlgrade.cli.own_work import part_at, read_work, run_visible, show_own_report
+from rlgrade.cli.own_work import own_report, part_at, read_work, run_visible, show_own_report
 from rlgrade.common.errors import CommandError
 from rlgrade.probe.launch import Launcher
 from rlgrade.result.selection import choose
@@ -47,9 +47,9 @@ def check(
         return
 
     with run_visible(read_work(path, assignment), names, assignment, settings) as grading:
+        if json_path:  # It may be the standard output, where a program expects the JSON first.
+            write_json(json_path, own_report(grading, names))
         report = show_own_report(grading, names, command)
-    if json_path:
-        write_json(json_path, report)
     passed = not any(result.needs_work for result in report.results)
     if debug and not passed:
         from rlgrade.cli.debug import debug_first_failure

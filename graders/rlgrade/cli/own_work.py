@@ -58,6 +58,15 @@ def run_visible(
         yield grading
 
 
+def own_report(grading: "Grading", names: list[str]) -> Report:
+    """Give what `show_own_report` ends with. The search is not made twice."""
+    from rlgrade.result.home import home_report
+    from rlgrade.result.lines import with_lines
+
+    report = home_report(grading, names)
+    return with_lines(report, grading, summarise(report).unplaced)
+
+
 def show_own_report(grading: "Grading", names: list[str], command: str) -> Report:
     """Print the verdicts at once, and only then search for the line of the first failure."""
     from rlgrade.result.home import home_report
@@ -66,9 +75,7 @@ def show_own_report(grading: "Grading", names: list[str], command: str) -> Repor
     summary = summarise(report)
     show_verdicts(summary, shown=1)
     if summary.unplaced:
-        from rlgrade.result.lines import with_lines
-
-        report = with_lines(report, grading, summary.unplaced)
+        report = own_report(grading, names)
         show_line(summarise(report).in_full(1)[0])
     show_ending(summary, command, shown=1)
     return report

@@ -9,7 +9,7 @@ from rlgrade.common.text import with_article
 from rlgrade.result.diagnosis import sentences
 from rlgrade.result.diagnosis.syntax import IN_PLACE_METHODS, Kind, called, quote
 from rlgrade.spec.failure import Failure, Variable
-from rlgrade.submission.source import UNREADABLE
+from rlgrade.submission.source import UNREADABLE, parse_past_magics
 
 Found = re.Match[str]
 MAX_VALUE = 24  # Characters of a value that a sentence may quote.
@@ -103,7 +103,7 @@ Rule = tuple[str, str | Callable[[Crash, Found], str]]
 
 def _parsed(source: str) -> ast.Module:
     try:
-        return ast.parse(source)
+        return parse_past_magics([source.encode(errors="replace")], "")[0]
     except UNREADABLE:  # It comes from a worker, and may have been cut short.
         return ast.Module([], [])
 

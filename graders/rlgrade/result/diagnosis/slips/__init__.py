@@ -22,6 +22,7 @@ from rlgrade.result.diagnosis.slips import (
     statements,
 )
 from rlgrade.result.diagnosis.slips.scene import Rule, Scene
+from rlgrade.result.diagnosis.stopping import stopped_early
 from rlgrade.result.diagnosis.syntax import every
 from rlgrade.result.grading import Grading
 from rlgrade.spec.failure import Failure
@@ -122,9 +123,13 @@ def slip_behind(grading: Grading, name: str, failure: Failure) -> Slip | None:
         slip = _first(INDIRECT, scene)
     except RecursionError:  # Nested too deeply to be anybody's solution.
         return None
-    return (
-        None if slip and known_mistake(grading.runs[name], scene.run, grading.harness.key) else slip
+    key = grading.harness.key
+    has_a_surer_cause = slip and (
+        known_mistake(grading.runs[name], scene.run, key)
+        or stopped_early(scene.run, key)
+        or grading.inexact.get(name)
     )
+    return None if has_a_surer_cause else slip
 
 
 def _first(rules: list[Rule], scene: Scene) -> Slip | None:
