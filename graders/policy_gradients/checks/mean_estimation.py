@@ -104,6 +104,12 @@ def one_live_point(draw: Draw) -> Args:
     return dict(weights=np.array([0.0, 0.0, 250.0, 0.0]), points=points)
 
 
+def rare_points(draw: Draw) -> Args:
+    """Draw weights that must not be rounded, smoothed or padded: they sum to a millionth."""
+    weights = np.roll(draw.fine_chances(4), 1) * 1e-6
+    return dict(weights=weights, points=np.array(draw.distinct(4)))
+
+
 @part.value("true_mean", "returns the weighted mean")
 def distributions(draw: Draw) -> Iterator[Args]:
     for count in (1, 2, 3, 5):
@@ -156,6 +162,7 @@ def averages(draw: Draw) -> Iterator[Args]:
     yield args | dict(num_samples=MANY, within=within, rng=draw.draws(2))
     # Even with equal weights, draws may repeat.
     yield repeated_point(draw) | dict(num_samples=2, rng=draw.draws())
+    yield rare_points(draw) | dict(num_samples=1, rng=draw.fine_draws())
 
 
 def noisy_chances(weights: np.ndarray, points: np.ndarray, noise_std: float) -> Chances:
@@ -190,6 +197,7 @@ def noisy_cases(draw: Draw) -> Iterator[Args]:
     spread["points"] = np.round(spread["points"] * 100, 1)
     spread["points"][[0, 3]] = 0.0  # A point that comes twice, and that is 0.
     yield spread | dict(noise_std=0.6, rng=draw.draws())
+    yield rare_points(draw) | dict(noise_std=0.0, rng=draw.fine_draws())
 
 
 @part.random(
@@ -220,6 +228,7 @@ def offset_cases(draw: Draw) -> Iterator[Args]:
     offset = draw.fine.value(size=1.5, sign=1)
     args = dict(weights=np.ones(2), points=np.array([0.5, -0.5]))
     yield args | dict(offsets=np.array([offset, -offset]), rng=draw.draws(20))
+    yield rare_points(draw) | dict(offsets=np.zeros(4), rng=draw.fine_draws())
 
 
 @part.check(

@@ -91,7 +91,7 @@ def transition_cases(draw: MDPDraw) -> Iterator[Args]:
         names, moves = STATES[labels], ACTIONS[labels]
         rewards = draw.distinct(len(outcomes) + 1)
         listed = [Outcome(p, rewards[i], names[to]) for i, (p, to) in enumerate(outcomes)]
-        if len(listed) > 4:  # The first outcome comes again.
+        if len(listed) == 5:  # The first outcome comes again.
             listed[-1] = listed[0]._replace(prob=listed[-1].prob)
         other = [Outcome(1.0, rewards[-1], names[2])]
         table = dict.fromkeys(itertools.product(names[:2], moves[:2]), other)
@@ -118,6 +118,10 @@ def transition_cases(draw: MDPDraw) -> Iterator[Args]:
     listed = alike["mdp"].table[1, 1]
     listed[1] = listed[1]._replace(reward=listed[0].reward)
     yield alike
+    # Chances that must not be rounded or smoothed. One of them is 0.
+    common, *rare = draw.fine_chances(5)
+    for chances in ([0.6637, 0.0041, 0.3322], [*rare[:2], 0.0, common, *rare[2:]]):
+        yield case("index", [(p, i % 3) for i, p in enumerate(chances)]) | dict(rng=draw.fine_draws())
 
 
 @part.value(
@@ -192,6 +196,13 @@ def chancy_rollouts(draw: MDPDraw) -> Iterator[Args]:
         (1, 0): list(map(Outcome, [0.4, 0.6], draw.distinct(2), [1, 2])),
     }
     yield dict(mdp=TableMDP([0, 1], [0], 0, 1.0, table))
+    yield rare_endings(draw.fixed)
+
+
+def rare_endings(draw: MDPDraw) -> Args:
+    """Draw an MDP of one step, whose chances must not be rounded or smoothed."""
+    table = {(0, 0): list(map(Outcome, draw.fine_chances(3), draw.distinct(3), [1, 1, 1]))}
+    return dict(mdp=TableMDP([0], [0], 0, 1.0, table), rng=draw.fine_draws())
 
 
 @part.value(

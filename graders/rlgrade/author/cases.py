@@ -1,6 +1,7 @@
 """Drawing a check's cases, and answering them with the reference."""
 
 import copy
+import dataclasses
 import hashlib
 import random
 import sys
@@ -17,12 +18,14 @@ from rlgrade.author.reference import reference_folder
 from rlgrade.author.signatures import fitted_arguments
 from rlgrade.author.soundness import (
     fails_its_own_check,
+    require_boxes_if_fine,
     require_importable,
     require_repeatable_answers,
     require_telling_answers,
 )
 from rlgrade.author.truths import stored_truth
 from rlgrade.common.errors import AuthorError
+from rlgrade.judge.chances import corners_of
 from rlgrade.judge.verdict import verdict
 from rlgrade.probe.unchanged import ChangedArgument
 from rlgrade.spec.answers import Opaque, plain
@@ -92,6 +95,9 @@ def make_case(recipe: Recipe, manifest: Manifest, drawn: Args) -> Case:
     def ask(**changes: Any) -> Answer:
         return folder.ask(check.probe, check.name, blob, changes)[0] if changes else answer
 
+    if check.probe.is_random:
+        case = dataclasses.replace(case, corners=corners_of(case, ask))
+        require_boxes_if_fine(check, case)
     if isinstance(failure := verdict(check, case, ask), Failure):
         raise fails_its_own_check(check, case, failure)
     return case

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, TypeVar
 
 from rlgrade.author.differences import central_differences
 from rlgrade.author.shipping import ships
+from rlgrade.judge.chances import by_chance
 from rlgrade.judge.compare import close_relatively
-from rlgrade.judge.frequencies import frequencies
 from rlgrade.key.draw import Draw
 from rlgrade.spec import tables
 from rlgrade.spec.check import Args, Check, Code, Kind, Probe, Trait
@@ -139,7 +139,7 @@ class Part:
     ) -> Decorator[Any]:
         """The results must come with these `chances`. The engine supplies `rng`."""
         return self._add(
-            "random", name, claim, options, probe=probe, judge=frequencies, truth=chances
+            "random", name, claim, options, probe=probe, judge=by_chance, truth=chances
         )
 
     def trace(

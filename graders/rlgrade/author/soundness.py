@@ -42,11 +42,21 @@ def require_repeatable_answers(check: Check, manifest: Manifest, cases: list[Cas
         return folder.ask(check.probe, check.name, case.blob, changes)[0]
 
     for case in cases if check.probe.is_random else cases[:REPEATED_CASES]:
-        # Without the draws that it would match, a random function takes the whole frequency test.
+        # Without the draws that it would match, a random function is held to the chances.
         judged = dataclasses.replace(case, answer={"draws": []}) if check.probe.is_random else case
         if isinstance(failure := verdict(check, judged, functools.partial(ask, case)), Failure):
             why = "" if check.probe.is_random else ", by giving two different answers to one case"
             raise fails_its_own_check(check, case, failure, why)
+
+
+def require_boxes_if_fine(check: Check, case: Case) -> None:
+    """Refuse fine chances that the reference cannot be held to, since they may be wrong."""
+    if case.args["rng"].is_fine and not case.corners:
+        raise AuthorError(
+            f"{check.id}: a case has draw.fine_draws(), but the reference's exact chances cannot be"
+            " found in it. It must have several results, which the reference picks by comparing a"
+            " few random numbers with thresholds. Otherwise leave `rng` out of the case."
+        )
 
 
 def fails_its_own_check(check: Check, case: Case, failure: Failure, why: str = "") -> AuthorError:

@@ -16,9 +16,7 @@ from rlgrade.spec.failure import Failure
 OFFSET = 0.05  # The error in a chance that must be found.
 MAX_TESTS = 4000  # More one-sided tests than one grading can run, reruns included.
 REJECT = math.log(MAX_TESTS * 1e6)  # So that all of them together fail right code once in 1e6.
-ACCEPT = math.log(
-    5e-4
-)  # Half of the one failure in 1,000 that is allowed. FIRST_DRAWS has the rest.
+ACCEPT = math.log(5e-4)  # Half of the one miss in 1,000 that is allowed. chances.py has the rest.
 BATCH = 300
 MAX_DRAWS = 60_000  # Reached only by a chance about halfway between right and off by OFFSET.
 SHOWN_DRAWS = 1500  # A failure's frequencies should be steady enough to diagnose.
@@ -46,20 +44,19 @@ def _rounded(value: Any) -> Any:
     return float(f"{value:.10g}") + 0.0 if isinstance(value, float) else value
 
 
-def frequencies(case: Case, ask: Ask) -> None:
-    """Pass at once on the reference's own draws, and otherwise test sequentially."""
-    draws: Any = ask().get("draws")
-    if draws == case.answer["draws"]:
-        return
+def frequencies(case: Case, ask: Ask, draws: Any) -> None:
+    """Test sequentially, starting with the case's own draws."""
     chances: dict[str, float] = case.truth
     first: Draws = case.args["rng"]
     undecided = [(event, rival) for event, p in chances.items() for rival in rivals(p)]
+    undecided = [] if first.is_fine else undecided
+    shown_draws = SHOWN_DRAWS if case.is_shown and first.size >= FIRST_DRAWS else 0
     counts: Counter[str] = Counter()
     total, wrong = 0, None
     while True:
         counts += count_events(case, draws)
         total += len(draws)
-        wrong = _impossible(counts, total, chances) or wrong
+        wrong = impossible(counts, total, chances) or wrong
         ratios = {
             (event, rival): _log_ratio(counts[event], total, chances[event], rival)
             for event, rival in undecided
@@ -67,7 +64,7 @@ def frequencies(case: Case, ask: Ask) -> None:
         if not wrong and max(ratios.values(), default=0) >= REJECT:
             wrong = max(ratios, key=ratios.__getitem__)[0]
         undecided = [test for test in undecided if ratios[test] > ACCEPT]
-        if wrong and (total >= SHOWN_DRAWS or first.size < FIRST_DRAWS):
+        if wrong and total >= shown_draws:
             shares = {event: count / total for event, count in counts.most_common(100)}
             message = f"The draws are not distributed as they should be ({total:,} were made)."
             raise Failure("chance", message, wrong, chances, shares)
@@ -89,7 +86,14 @@ def _log_ratio(hits: int, total: int, p: float, rival: float) -> float:
     return hits * math.log(rival / p) + (total - hits) * math.log((1 - rival) / (1 - p))
 
 
-def _impossible(counts: Counter[str], total: int, chances: dict[str, float]) -> str | None:
+def surprise(counts: Counter[str], total: int, chances: dict[str, float]) -> float:
+    """Return the largest log ratio by which an event's own frequency fits better than its chance."""
+    shares = {event: min(max(counts[event] / total, 1e-9), 1 - 1e-9) for event in chances}
+    uncertain = [event for event, p in chances.items() if rivals(p)]
+    return max((_log_ratio(counts[e], total, chances[e], shares[e]) for e in uncertain), default=0)
+
+
+def impossible(counts: Counter[str], total: int, chances: dict[str, float]) -> str | None:
     """Find an event that cannot happen and did, or that must happen and did not."""
     unknown = [event for event in counts if event not in chances]
     missed = [event for event, p in chances.items() if not rivals(p) and counts[event] != total]

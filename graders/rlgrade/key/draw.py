@@ -10,6 +10,7 @@ import numpy as np
 from rlgrade.spec.check import Args, Draws
 
 MAX_REDRAWS = 1000  # Of a delicate case. A handful is usually enough.
+FINE_DRAWS = 4  # Ordinary ones, which only show that the code runs.
 SomeDraw = TypeVar("SomeDraw", bound="Draw")
 
 
@@ -112,6 +113,13 @@ class Draw:
         chances[chances.argmax()] -= chances.sum() - 1
         return chances.round(4).tolist()
 
+    def fine_chances(self, count: int) -> list[float]:
+        """Draw chances that rounding or smoothing would change. All but the first are below 0.005."""
+        if not 2 <= count <= 10:
+            raise ValueError(f"draw.fine_chances takes a count from 2 to 10, not {count}.")
+        rare = self.numbers.integers(41, 47, count - 1).tolist()
+        return [share / 10_000 for share in (10_000 - sum(rare), *rare)]
+
     def seed(self) -> int:
         return int(self.numbers.integers(10**6))
 
@@ -122,6 +130,10 @@ class Draw:
     def draws(self, size: int | None = None) -> Draws:
         """Draw the `rng` of a random check's case. One whose result is certain needs few draws."""
         return Draws(self.seed(), size) if size else Draws(self.seed(), tests_repeating=True)
+
+    def fine_draws(self) -> Draws:
+        """Draw the `rng` of a case that only exact chances can judge, such as a rare result's."""
+        return Draws(self.seed(), FINE_DRAWS, is_fine=True)
 
     def with_digits(self, values: Any) -> np.ndarray:
         """Add a third decimal, and a fourth that is 4, so that rounding always takes that off."""

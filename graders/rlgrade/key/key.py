@@ -20,12 +20,14 @@ class Fingerprint(NamedTuple):
 
     kind: FailureKind
     content: Any  # The answer, or else the error.
+    is_exact: bool = False  # Whether the answer is exact chances.
 
 
 def fingerprint(failure: Failure | None) -> Fingerprint | None:
     if not failure:
         return None
-    return Fingerprint(failure.kind, failure.got or failure.error or failure.message)
+    content = failure.got or failure.error or failure.message
+    return Fingerprint(failure.kind, content, failure.is_exact)
 
 
 @dataclass(frozen=True)

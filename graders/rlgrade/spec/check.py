@@ -46,6 +46,15 @@ class Draws(NamedTuple):
     seed: int
     size: int = FIRST_DRAWS
     tests_repeating: bool = False  # Whether the first few are drawn again, from the same seed.
+    is_fine: bool = False  # Whether the chances are too fine to be worth a frequency test.
+
+
+class Corners(NamedTuple):
+    """The corners of the reference's boxes (see boxes.py), and what it draws there."""
+
+    points: list[list[float]]
+    stand_ins: bool
+    draws: list[list[Any]]
 
 
 @dataclass(frozen=True)
@@ -59,6 +68,8 @@ class Case:
     traits: tuple[Trait, ...] = ()
     # Numbers that a wrong answer may be the right one times, each under what that would mean.
     factors: dict[str, float] = field(default_factory=dict)
+    corners: Corners | None = None  # Of a random case, if the reference's results fill boxes.
+    is_shown: bool = True  # If not, a judge need spend nothing on explaining a failure.
 
     @cached_property
     def args(self) -> Args:

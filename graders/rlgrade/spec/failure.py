@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 FailureKind = Literal[
     "value",  # A wrong answer.
-    "chance",  # Draws with the wrong frequencies.
+    "chance",  # Draws with the wrong chances.
     "breach",  # A broken rule, such as a changed argument.
     "raised",
     "not started",
@@ -66,6 +66,7 @@ class Failure(Exception):
     suggestion: str = ""  # A name like the missing one, which does exist.
     changed: str = ""  # The argument that the call changed, if that is the breach.
     is_wrong_form: bool = False  # Whether the breach is an answer of the wrong type or shape.
+    is_exact: bool = False  # Whether the chances in `got` are exact, rather than frequencies.
     returned: Return | None = None
     lines_run: frozenset[tuple[str, int]] = frozenset()  # Behind a wrong answer, if known.
     printed: str = ""

@@ -103,3 +103,4 @@ def choice_cases(draw: RLDraw, make: Maker) -> Iterator[Args]:
     yield case(1.0, "text", gives="best", draws=4)
     yield case(0.9, "text", gives="best", tries=2, draws=8)
     yield case(0.7, "text")  # An ε that is neither small nor near 1 / n.
+    yield case(0.0045, "text") | dict(rng=draw.fine_draws())  # One that must not be rounded.
