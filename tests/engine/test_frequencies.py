@@ -6,7 +6,9 @@ import pickle
 import numpy as np
 import pytest
 
-from rlgrade.judge.frequencies import MAX_TESTS, Event, frequencies, rivals
+from rlgrade.judge.chances import MAX_MAPS, PASSING_RUN, RESOLUTION, by_chance
+from rlgrade.judge.frequencies import MAX_TESTS, Event, rivals
+from rlgrade.judge.maps import MAX_UNCOVERED
 from rlgrade.spec.check import FIRST_DRAWS, Case, Draws
 from rlgrade.spec.failure import Failure
 
@@ -21,6 +23,12 @@ def as_draws(hits, result="hit"):
 def case_of(chances, answer=None, seed=0):
     truth = {Event(result): chance for result, chance in chances.items()}
     return Case(pickle.dumps(dict(rng=Draws(seed))), answer or {"draws": None}, truth)
+
+
+def frequencies(case, ask):
+    """Judge a sampler whose exact chances cannot be found."""
+    first = case.args["rng"]
+    by_chance(case, lambda rng=first: ask(rng) if isinstance(rng, Draws) else {"boxes": []})
 
 
 def fails(claimed, actual, seed, result="hit"):
@@ -75,7 +83,9 @@ def test_the_judges_error_rates_are_within_the_bounds(p, monkeypatch):
     for rival in rivals(p):
         off = p + math.copysign(0.05, rival - p)
         equals_the_references_draws = 0.95**FIRST_DRAWS
-        assert chance_of_verdict(False, p, off, drawn_by=p) + equals_the_references_draws < 1e-3
+        keeps_to_a_right_map = MAX_MAPS * (0.95 + RESOLUTION + MAX_UNCOVERED) ** PASSING_RUN
+        missed = chance_of_verdict(False, p, off, drawn_by=p)
+        assert missed + equals_the_references_draws + keeps_to_a_right_map < 1e-3
         assert chance_of_verdict(True, p, p, drawn_by=rival) < 1e-6 / MAX_TESTS
 
 

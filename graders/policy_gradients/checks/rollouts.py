@@ -121,7 +121,9 @@ def transition_cases(draw: MDPDraw) -> Iterator[Args]:
     # Chances that must not be rounded or smoothed. One of them is 0.
     common, *rare = draw.fine_chances(5)
     for chances in ([0.6637, 0.0041, 0.3322], [*rare[:2], 0.0, common, *rare[2:]]):
-        yield case("index", [(p, i % 3) for i, p in enumerate(chances)]) | dict(rng=draw.fine_draws())
+        yield case("index", [(p, i % 3) for i, p in enumerate(chances)]) | dict(
+            rng=draw.fine_draws()
+        )
 
 
 @part.value(

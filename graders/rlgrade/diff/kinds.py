@@ -6,7 +6,7 @@ from rlgrade.diff.gradients import gradient_view
 from rlgrade.diff.model import Block, Row, Table, Text
 from rlgrade.diff.rerunner import Rerunner
 from rlgrade.diff.smallest import FailingCase
-from rlgrade.result.values import text
+from rlgrade.result.values import chances_of, text
 from rlgrade.spec.failure import Failure
 
 
@@ -14,7 +14,7 @@ def usual_view(rerunner: Rerunner, failing: FailingCase) -> list[Block]:
     failure, tolerance = failing.failure, failing.case.tolerance
     match failing.check.kind:
         case "random":
-            return [_frequency_table(failure)]
+            return [_chance_table(failure)]
         case "gradient":
             return gradient_view(rerunner, failing)
         case "trace":
@@ -23,21 +23,20 @@ def usual_view(rerunner: Rerunner, failing: FailingCase) -> list[Block]:
             return side_by_side(failure.got, failure.expected, tolerance, failure.label)
 
 
-def _frequency_table(failure: Failure) -> Table:
-    """Set the student's frequencies beside the exact chances, the largest gaps first."""
+def _chance_table(failure: Failure) -> Table:
+    """Set the student's chances or frequencies beside the right ones, the largest gaps first."""
     shares, chances = failure.got, failure.expected
 
     def gap(event: str) -> float:
         return abs(shares.get(event, 0) - chances.get(event, 0))
 
     events = sorted({*chances, *shares} - {failure.label}, key=lambda event: (-gap(event), event))
-    rows = [
-        Row(
-            [text(event), f"{shares.get(event, 0):.3f}", f"{chances.get(event, 0):.3f}"],
-            differs=event == failure.label,
-        )
-        for event in [failure.label, *events][:MAX_ROWS]
-    ]
+    rows = []
+    for event in [failure.label, *events][:MAX_ROWS]:
+        right, got = chances_of(event, failure)
+        rows.append(Row([text(event), got, right], differs=event == failure.label))
+    if failure.is_exact:
+        return Table(["Event", "Student's exact chance", "Right chance"], rows)
     return Table(["Event", "Student's frequency", "Exact chance"], rows)
 
 

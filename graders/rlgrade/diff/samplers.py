@@ -42,7 +42,7 @@ def _first_other_draws(rerunner: Rerunner, name: str) -> list[Row]:
         for check in grading.assignment.checks_of(name)
         if check.kind == "random"
         for case in grading.harness.key.cases(check)
-        if min(case.truth.values()) < NEARLY_CERTAIN
+        if min(case.truth.values()) < NEARLY_CERTAIN and not case.args["rng"].is_fine
     ]
     try:
         for check, case in cases:

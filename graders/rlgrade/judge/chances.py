@@ -53,10 +53,10 @@ def corners_of(case: Case, ask: Ask) -> Corners | None:
         if not (found := read_map(_scripted(ask, BoxesWanted(seed, NO_POINTS)))):
             return None
         points = found.corners
-        draws = _scripted(ask, DrawsAt(seed, points, found.stand_ins, warm_up=1))["draws"]
+        draws = _scripted(ask, DrawsAt(seed, points, found.stand_ins, warm_up=1)).get("draws")
     except ScriptFailed:
         return None
-    return Corners(points.tolist(), found.stand_ins, draws)
+    return Corners(points.tolist(), found.stand_ins, draws) if draws else None
 
 
 def _has_the_references_corners(case: Case, ask: Ask) -> bool:
@@ -76,7 +76,7 @@ def _passes_exactly(case: Case, ask: Ask, draws: Any) -> bool:
         return False
     if not _has_a_right_map(case, ask):
         return False
-    # Code that copies `rng`, and never advances it, is right only under a script.
+    # Code that resets torch's seed at each call is right only with the stand-ins.
     return not has_failed and surprise(counts, len(draws), case.truth) < SURPRISING
 
 

@@ -87,7 +87,7 @@ def _log_ratio(hits: int, total: int, p: float, rival: float) -> float:
 
 
 def surprise(counts: Counter[str], total: int, chances: dict[str, float]) -> float:
-    """Return the largest log ratio by which an event's own frequency fits better than its chance."""
+    """Return the largest log ratio by which an event's frequency fits better than its chance."""
     shares = {event: min(max(counts[event] / total, 1e-9), 1 - 1e-9) for event in chances}
     uncertain = [event for event, p in chances.items() if rivals(p)]
     return max((_log_ratio(counts[e], total, chances[e], shares[e]) for e in uncertain), default=0)

@@ -1,5 +1,6 @@
 """Judging one case of a check."""
 
+import dataclasses
 import pickle
 
 import numpy as np
@@ -17,8 +18,10 @@ def judge_of(check: Check) -> Judge:
     return check.judge.load() if check.judge else close
 
 
-def verdict(check: Check, case: Case, ask: Ask) -> Failure | float | None:
+def verdict(check: Check, case: Case, ask: Ask, is_shown: bool = True) -> Failure | float | None:
     """Return why the case failed, or else the judge's figure if it gives one."""
+    if check.probe.is_random and not is_shown:
+        case = dataclasses.replace(case, is_shown=False)
     try:
         if check.accept:
             _require_accepted(check.accept, case, ask)

@@ -114,7 +114,7 @@ class Draw:
         return chances.round(4).tolist()
 
     def fine_chances(self, count: int) -> list[float]:
-        """Draw chances that rounding or smoothing would change. All but the first are below 0.005."""
+        """Draw chances that rounding or smoothing would change. All but the first are tiny."""
         if not 2 <= count <= 10:
             raise ValueError(f"draw.fine_chances takes a count from 2 to 10, not {count}.")
         rare = self.numbers.integers(41, 47, count - 1).tolist()

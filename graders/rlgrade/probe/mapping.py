@@ -76,7 +76,7 @@ class _Mapper:
         yield from self.boxes(_moved(low, axis, end), high, after)
 
     def _first_change(self, look: Look, other: Look) -> tuple[int, Look, Look]:
-        """Walk up to the other point one axis at a time. Return the step that changes the result."""
+        """Walk up to the other point axis by axis. Return the step that changes the result."""
         for axis in range(AXES):
             before, look = look, self.look(_moved(look.point, axis, other.point[axis]))
             if look.events != before.events:

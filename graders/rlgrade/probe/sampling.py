@@ -8,10 +8,10 @@ import numpy as np
 
 from rlgrade.probe.mapping import find_boxes
 from rlgrade.probe.pulse import pulse
-from rlgrade.probe.scripting import Script
+from rlgrade.probe.scripting import LookedInside, Script, SealedBits
 from rlgrade.probe.stand_ins import StandIns, torch_drawing_from
-from rlgrade.spec.boxes import WARM_UP, BoxesWanted, DrawsAt
 from rlgrade.spec.answers import plain
+from rlgrade.spec.boxes import WARM_UP, BoxesWanted, DrawsAt
 from rlgrade.spec.check import Answer, Draws
 from rlgrade.spec.failure import Breach
 
@@ -34,11 +34,17 @@ class Unrepeatable(Breach):
 
 def sample(results: Results, wanted: Draws | DrawsAt | BoxesWanted) -> Answer:
     """Answer what the judge has put in the place of a case's `rng`."""
-    if isinstance(wanted, BoxesWanted):
-        return _boxes(results, wanted)
-    if isinstance(wanted, DrawsAt):
-        with _scripted(results, wanted.seed, wanted.stand_ins, wanted.warm_up) as (script, _):
-            return {"draws": list(map(_events, script.draw_at(wanted.points)))}
+    if isinstance(wanted, Draws):
+        return _draws(results, wanted)
+    try:
+        return (
+            _draws_at(results, wanted) if isinstance(wanted, DrawsAt) else _boxes(results, wanted)
+        )
+    except LookedInside:
+        return {}
+
+
+def _draws(results: Results, wanted: Draws) -> Answer:
     drawn = _take(results, wanted.seed, wanted.size)
     if wanted.tests_repeating:
         again = _take(results, wanted.seed, REPEATED_DRAWS)
@@ -56,6 +62,11 @@ def _take(results: Results, seed: int, size: int) -> list[Any]:
     return taken
 
 
+def _draws_at(results: Results, wanted: DrawsAt) -> Answer:
+    with _scripted(results, wanted.seed, wanted.stand_ins, wanted.warm_up) as (script, _):
+        return {"draws": list(map(_events, script.draw_at(wanted.points)))}
+
+
 def _boxes(results: Results, wanted: BoxesWanted) -> Answer:
     with _scripted(results, wanted.seed, stand_ins=True, warm_up=WARM_UP) as (script, rng):
 
@@ -68,9 +79,11 @@ def _boxes(results: Results, wanted: BoxesWanted) -> Answer:
 
 
 @contextlib.contextmanager
-def _scripted(results: Results, seed: int, stand_ins: bool, warm_up: int) -> Iterator[tuple[Script, Any]]:
+def _scripted(
+    results: Results, seed: int, stand_ins: bool, warm_up: int
+) -> Iterator[tuple[Script, Any]]:
     """Start the probe on a generator that can be scripted. Give the script and that generator."""
-    bits = np.random.MT19937(seed)
+    bits = SealedBits(seed)
     rng: Any = StandIns(bits) if stand_ins else np.random.Generator(bits)
     with torch_drawing_from(rng) if stand_ins else contextlib.nullcontext():
         yield Script(results(rng), bits, warm_up), rng

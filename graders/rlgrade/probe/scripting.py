@@ -13,15 +13,30 @@ from rlgrade.probe.pulse import pulse
 from rlgrade.spec.boxes import AXES
 
 STATE_WORDS = 624
+OPEN_TO_ALL = {"capsule", "lock", "seed_seq", "_seed_seq", "spawn", "__class__"}
+
+
+class LookedInside(BaseException):
+    """It is no Exception, so that the code's own `except` lets it through."""
+
+
+class SealedBits(np.random.MT19937):
+    """Ends the script if the code reads what differs from PCG64's, such as a raw word's width."""
+
+    def __getattribute__(self, name: str) -> Any:
+        if name not in OPEN_TO_ALL:
+            raise LookedInside
+        return super().__getattribute__(name)
 
 
 class Script:
     """Draws from one run of a probe, at any points."""
 
-    def __init__(self, source: Iterator[Any], bits: np.random.MT19937, warm_up: int) -> None:
+    def __init__(self, source: Iterator[Any], bits: SealedBits, warm_up: int) -> None:
         """`source` yields results that are drawn from `bits`. The first few are dropped."""
         self.source, self.bits = source, bits
-        self.spare = np.random.PCG64(bits.random_raw())  # For the words that no point sets.
+        # For the words that no point sets.
+        self.spare = np.random.PCG64(np.random.Generator(bits).integers(2**63))
         for _ in range(warm_up):
             next(self.source)
             pulse()
@@ -31,8 +46,8 @@ class Script:
             # The rest is fresh each time, so that a random point makes a wholly random state.
             words = self.spare.random_raw(STATE_WORDS // 2).view(np.uint32)
             words[:AXES] = start
-            state = {"key": words.tolist(), "pos": 0}
-            self.bits.state = {"bit_generator": "MT19937", "state": state}
+            state: Any = {"key": words.tolist(), "pos": 0}
+            self.bits.state = {"bit_generator": SealedBits.__name__, "state": state}
             yield next(self.source)
             pulse()
 

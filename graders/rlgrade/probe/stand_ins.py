@@ -1,7 +1,7 @@
 """Samplers that rise with one uniform number, in the place of those whose results fill no boxes.
 
-NumPy's normal reads a word's low bits, and torch has a generator of its own. Each stand-in must have
-just the distribution of what it replaces: tests/engine/test_scripting.py holds them to that.
+NumPy's normal reads a word's low bits, and torch has a generator of its own. The judge trusts each
+stand-in to have just the distribution of what it replaces, so each has a test of that.
 """
 
 import contextlib
@@ -37,14 +37,14 @@ class StandIns(np.random.Generator):
 
 @contextlib.contextmanager
 def torch_drawing_from(rng: StandIns) -> Iterator[None]:
-    """Have torch's `rand` and `multinomial`, and so `Categorical`, take their numbers from `rng`."""
+    """Have torch's `rand` and `multinomial`, and so `Categorical`, draw from `rng`."""
     torch: Any = sys.modules.get("torch")
     if not torch:
         yield
         return
     multinomials = (torch.multinomial, torch.Tensor.multinomial)
 
-    class Mode(torch.overrides.TorchFunctionMode):
+    class Mode(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
         def __torch_function__(self, func: Any, _: Any, args: Any = (), kwargs: Any = None) -> Any:
             kwargs = kwargs or {}
             drawn = func(*args, **kwargs)  # This checks the arguments, and gives the result's form.

@@ -33,7 +33,7 @@ def describe(
         lines += [f"First difference: {failure.label}"] if failure.label else []
         lines += show_pair(failure.expected, failure.got, failure.label)
     elif failure.kind == "chance":
-        lines.append(show_chances(failure.expected, failure.got, failure.label))
+        lines.append(show_chances(failure))
     elif list(case.answer) == [""] and blocks:
         lines.insert(0, show("Expected: ", case.answer[""], quotes_text=True))
     if failure.error or failure.trace:

@@ -8,6 +8,7 @@ from rlgrade.common.text import printable
 from rlgrade.judge.compare import NOTHING, array, holds_tuples, largest
 from rlgrade.spec.answers import Opaque, TupleItems
 from rlgrade.spec.check import Answer
+from rlgrade.spec.failure import Failure
 
 MAX_ENTRIES = 60
 MAX_TEXT = 300
@@ -69,11 +70,20 @@ def show(title: str, value: Any, other: Any = None, quotes_text: bool = False) -
     return written
 
 
-def show_chances(expected: dict[str, float], got: dict[str, float], wrong: str) -> str:
-    """Tabulate events' chances and frequencies, with the one that failed first."""
-    events = shown_events(expected, got, wrong)
-    rows = [f"{expected.get(e, 0):8.3f} {got.get(e, 0):7.3f}   {text(e)}" for e in events]
-    return "\n".join(["Expected     Got   Event", *rows])
+def show_chances(failure: Failure) -> str:
+    """Tabulate the right chances and the code's, with the event that failed first."""
+    lines = ["Expected     Got   Event"]
+    for event in shown_events(failure.expected, failure.got, failure.label):
+        right, got = chances_of(event, failure)
+        lines.append(f"{right:>8} {got:>7}   {text(event)}")
+    return "\n".join(lines)
+
+
+def chances_of(event: str, failure: Failure) -> tuple[str, str]:
+    """Write an event's right chance and the code's. A frequency has fewer digits that count."""
+    digits = 4 if failure.is_exact else 3
+    right, got = failure.expected.get(event, 0), failure.got.get(event, 0)
+    return f"{right:.{digits}f}", f"{got:.{digits}f}"
 
 
 def shown_events(expected: dict[str, float], got: dict[str, float], wrong: str) -> list[str]:

@@ -106,6 +106,7 @@ class Trials:
 def _with_few_draws(trial: Trial) -> Trial:
     """Make a random case that is quick to fail. The whole case must still be passed."""
     case = trial.case
-    draws = case.args["rng"]._replace(size=FEW_DRAWS, tests_repeating=False)
-    blob, answer = pickle.dumps(case.args | {"rng": draws}), case.answer["draws"][:FEW_DRAWS]
+    answer = case.answer["draws"][:FEW_DRAWS]
+    draws = case.args["rng"]._replace(size=len(answer), tests_repeating=False)
+    blob = pickle.dumps(case.args | {"rng": draws})
     return Trial(trial.check, dataclasses.replace(case, blob=blob, answer={"draws": answer}))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from rlgrade.judge.compare import agree
 from rlgrade.judge.runs import CheckRun
 from rlgrade.key.key import Fingerprint, Hint, Key, fingerprint
+from rlgrade.result.diagnosis.chances import SAME_CHANCE
 from rlgrade.result.diagnosis.relations import are_varied
 from rlgrade.spec.manifest import DEFAULT_TOLERANCE
 
@@ -60,9 +61,16 @@ def _raises_alike(cases: Comparison, run: CheckRun) -> bool:
 def _compared(runs: list[CheckRun], hint: Hint, key: Key) -> Comparison:
     known = iter(hint.fingerprints)
     for run in runs:
-        for number in range(len(key.cases(run.check))):
+        is_sampled = run.kind == "chance" and not any(f and f.is_exact for f in run.failures)
+        for number, case in enumerate(key.cases(run.check)):
             # A run that ended early stands for the rest of its cases by its last failure.
-            yield run, fingerprint(run.failures[min(number, len(run.failures) - 1)]), next(known)
+            ours, theirs = (
+                fingerprint(run.failures[min(number, len(run.failures) - 1)]),
+                next(known),
+            )
+            # Fine chances say nothing of code whose exact chances cannot be found.
+            if not (is_sampled and case.args["rng"].is_fine):
+                yield run, ours, theirs
 
 
 def _is_skipped(known: Fingerprint | None) -> bool:
@@ -76,5 +84,6 @@ def _same(ours: Fingerprint | None, theirs: Fingerprint | None) -> bool:
         return ours == theirs
     got, known = ours.content, theirs.content
     if ours.kind == "chance":
-        return all(abs(got.get(e, 0) - known.get(e, 0)) < SAME_SHARE for e in {*got, *known})
+        near = SAME_CHANCE if ours.is_exact and theirs.is_exact else SAME_SHARE
+        return all(abs(got.get(e, 0) - known.get(e, 0)) < near for e in {*got, *known})
     return agree(got, known, SAME_NUMBERS)

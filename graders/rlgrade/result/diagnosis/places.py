@@ -5,6 +5,7 @@ from typing import Any
 from rlgrade.common.text import listing
 from rlgrade.judge.compare import agree
 from rlgrade.judge.frequencies import Event
+from rlgrade.result.diagnosis.chances import chance_relation
 from rlgrade.result.diagnosis.relations import Outcomes, as_code
 from rlgrade.result.values import shown_events
 from rlgrade.spec.answers import Call, plain, subject_of
@@ -18,7 +19,7 @@ def place(outcomes: Outcomes) -> str:
     """Say where the failing cases go wrong."""
     failures = [failure for _, failure in outcomes if failure]
     if all(failure.kind == "chance" for failure in failures):
-        return _frequency(failures)
+        return chance_relation(failures) or _frequency(failures)
     if all(failure.kind == "value" for failure in failures):
         first = failures[0]
         right, got = first.expected[first.label], first.got.get(first.label)
@@ -35,7 +36,7 @@ def _frequency(failures: list[Failure]) -> str:
         return "every draw gives the same result, though several are possible."
     shown = shown_events(failure.expected, failure.got, failure.label)
     for event, due in failure.expected.items():
-        if due >= COMMON and event not in failure.got and event in shown:
+        if (failure.is_exact or due >= COMMON) and event not in failure.got and event in shown:
             return f"“{event[:80]}” never comes, though its chance is {due:.3g}."
     verb = f"comes too {'often' if share > chance else 'seldom'}"
     return f"the results are all possible, but their chances are off: “{failure.label}” {verb}."
