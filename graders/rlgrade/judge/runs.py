@@ -248,7 +248,7 @@ class PartRunner:
             ask, found = Asker(partial(self._reply, check, case, section)), None
             if case.blob not in seen:
                 ask.ready = next(replies, None)
-                found = verdict(check, case, ask)
+                found = verdict(check, case, ask, is_shown=thorough)
             failure = found if isinstance(found, Failure) else None
             run.failures.append(failure)
             run.figure = found.figure if isinstance(found, Failure) else found

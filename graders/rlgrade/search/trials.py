@@ -83,7 +83,7 @@ class Trials:
         self.steps.start(steps, SPARE_BYTES + 8 * len(trial.case.blob))
         try:
             has_failed = isinstance(
-                verdict(trial.check, trial.case, partial(self._ask, trial)), Failure
+                verdict(trial.check, trial.case, partial(self._ask, trial), is_shown=False), Failure
             )
         except OutOfSteps:
             return "too long"
