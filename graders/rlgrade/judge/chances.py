@@ -102,7 +102,7 @@ def _has_a_right_map(case: Case, ask: Ask) -> bool:
             return True
         else:
             shares = {each: volume / (1 - found.uncovered) for each, volume in chances.items()}
-            message = "The results do not have the chances that they should. These are exact."
+            message = "The results do not have the right chances. The figures are exact."
             raise Failure("chance", message, event, case.truth, shares, is_exact=True)
     return False
 
