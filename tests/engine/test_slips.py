@@ -132,7 +132,7 @@ SLIPS = {
     "chances that are not the reference's": (
         PICK,
         check("random('pick', 'picks', chances=lambda: [0.7, 0.3])", "dict(count=2)"),
-        ["work.pick[random]: the reference fails", "not distributed"],
+        ["work.pick[random]: the reference fails", "not have the right chances"],
     ),
     "a random function without rng": (
         DOUBLE,

@@ -93,9 +93,9 @@ def sampling_cases(draw: MDPDraw) -> Iterator[Args]:
     mdp = TableMDP([0], [0, 1], 0, 1.0, table)
     yield dict(mdp=mdp, theta=np.zeros((1, 2)), max_steps=2, rng=draw.draws())
     # Chances of actions, and of outcomes, that must not be rounded or smoothed.
-    table = {(0, a): [Outcome(1.0, draw.value(), 1)] for a in range(4)}
+    table = {(0, a): [Outcome(1.0, draw.value(), 1)] for a in range(5)}
     table[0, 0] = list(map(Outcome, [0.6637, 0.0041, 0.3322], draw.distinct(3), [1, 1, 1]))
-    mdp, theta = TableMDP([0], [0, 1, 2, 3], 0, 1.0, table), np.log([draw.fine_chances(4)])
+    mdp, theta = TableMDP([0], [*range(5)], 0, 1.0, table), np.log([draw.fine_chances(5)])
     yield dict(mdp=mdp, theta=theta.round(2), max_steps=2, rng=draw.fine_draws())
 
 

@@ -106,8 +106,8 @@ def one_live_point(draw: Draw) -> Args:
 
 def rare_points(draw: Draw) -> Args:
     """Draw weights that must not be rounded, smoothed or padded: they sum to a millionth."""
-    weights = np.roll(draw.fine_chances(4), 1) * 1e-6
-    return dict(weights=weights, points=np.array(draw.distinct(4)))
+    weights = np.roll(draw.fine_chances(5), 2) * 1e-6
+    return dict(weights=weights, points=np.array(draw.distinct(5)))
 
 
 @part.value("true_mean", "returns the weighted mean")
@@ -228,7 +228,7 @@ def offset_cases(draw: Draw) -> Iterator[Args]:
     offset = draw.fine.value(size=1.5, sign=1)
     args = dict(weights=np.ones(2), points=np.array([0.5, -0.5]))
     yield args | dict(offsets=np.array([offset, -offset]), rng=draw.draws(20))
-    yield rare_points(draw) | dict(offsets=np.zeros(4), rng=draw.fine_draws())
+    yield rare_points(draw) | dict(offsets=np.zeros(5), rng=draw.fine_draws())
 
 
 @part.check(

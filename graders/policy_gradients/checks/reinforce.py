@@ -167,8 +167,8 @@ def choice_cases(draw: RLDraw) -> Iterator[Args]:
     draw = draw.fixed
     for actions in (2, 5):
         yield dict(setup=sure_learner(draw, actions), rng=draw.draws(5))
-    setup = learner(draw, *named(1, 4, "text"))  # Chances that must not be rounded or smoothed.
-    setup.layers = [(np.log(draw.fine_chances(4)).round(2)[:, None], None)]
+    setup = learner(draw, *named(1, 5, "text"))  # Chances that must not be rounded or smoothed.
+    setup.layers = [(np.log(draw.fine_chances(5)).round(2)[:, None], None)]
     yield dict(setup=setup, rng=draw.fine_draws())
 
 

@@ -118,9 +118,9 @@ def transition_cases(draw: MDPDraw) -> Iterator[Args]:
     listed = alike["mdp"].table[1, 1]
     listed[1] = listed[1]._replace(reward=listed[0].reward)
     yield alike
-    # Chances that must not be rounded or smoothed. One of them is 0.
+    # Chances that must not be rounded or smoothed. Two of them are 0.
     common, *rare = draw.fine_chances(5)
-    for chances in ([0.6637, 0.0041, 0.3322], [*rare[:2], 0.0, common, *rare[2:]]):
+    for chances in ([0.6637, 0.0041, 0.3322], [*rare[:2], 0.0, common, 0.0, *rare[2:]]):
         yield case("index", [(p, i % 3) for i, p in enumerate(chances)]) | dict(
             rng=draw.fine_draws()
         )
@@ -203,7 +203,7 @@ def chancy_rollouts(draw: MDPDraw) -> Iterator[Args]:
 
 def rare_endings(draw: MDPDraw) -> Args:
     """Draw an MDP of one step, whose chances must not be rounded or smoothed."""
-    table = {(0, 0): list(map(Outcome, draw.fine_chances(3), draw.distinct(3), [1, 1, 1]))}
+    table = {(0, 0): list(map(Outcome, draw.fine_chances(5), draw.distinct(5), [1] * 5))}
     return dict(mdp=TableMDP([0], [0], 0, 1.0, table), rng=draw.fine_draws())
 
 

@@ -117,7 +117,7 @@ class Draw:
         """Draw chances that rounding or smoothing would change. All but the first are tiny."""
         if not 2 <= count <= 10:
             raise ValueError(f"draw.fine_chances takes a count from 2 to 10, not {count}.")
-        rare = self.numbers.integers(41, 47, count - 1).tolist()
+        rare = [self.pick([24, 34, 44])] + [4] * (count - 2)  # In ten-thousandths.
         return [share / 10_000 for share in (10_000 - sum(rare), *rare)]
 
     def seed(self) -> int:

@@ -103,4 +103,5 @@ def choice_cases(draw: RLDraw, make: Maker) -> Iterator[Args]:
     yield case(1.0, "text", gives="best", draws=4)
     yield case(0.9, "text", gives="best", tries=2, draws=8)
     yield case(0.7, "text")  # An ε that is neither small nor near 1 / n.
-    yield case(0.0045, "text") | dict(rng=draw.fine_draws())  # One that must not be rounded.
+    for epsilon in (0.0045, 0.9955):  # These must not be rounded or clipped.
+        yield case(epsilon, "text") | dict(rng=draw.fine_draws())
