@@ -13,7 +13,8 @@ from rlgrade.spec.boxes import AXES, Box, corners
 GAP = 1e-5  # How closely a cut is found. What lies within it is in no box.
 NUDGE = 0.004  # Enough to move a slanting cut by far more than GAP, and seldom across another.
 FIRST_TRIES, TRIES = 12, 3  # Random points in the cube, and in a box that seems to be whole.
-MAX_LOOKS = 900  # Beyond this, the frequency test would be as quick.
+# Beyond the most, the frequency test would be as quick. The rest are earned by finishing boxes.
+FREE_LOOKS, MAX_LOOKS = 300, 900
 
 
 class NoBoxes(Exception):
@@ -41,11 +42,12 @@ class _Mapper:
     def __init__(self, events_at: Callable[[np.ndarray], list[Any]], seed: int) -> None:
         self.events_at, self.rng = events_at, np.random.default_rng([seed, 2])
         self.looks: dict[bytes, Look] = {}
+        self.finished = 0.0  # The volume of the boxes so far.
         self.sides: set[float] = set()  # Of the cuts so far. The same chance often comes again.
 
     def look(self, point: np.ndarray) -> Look:
         if (key := point.tobytes()) not in self.looks:
-            if len(self.looks) == MAX_LOOKS:
+            if len(self.looks) >= FREE_LOOKS + self.finished * (MAX_LOOKS - FREE_LOOKS):
                 raise NoBoxes
             self.looks[key] = Look(point, self.events_at(point))
         return self.looks[key]
@@ -62,6 +64,7 @@ class _Mapper:
             seen += map(self.look, tries)
         other = next((look for look in seen if look.events != first.events), None)
         if not other:
+            self.finished += float((high - low).prod())
             yield Box(low.tolist(), high.tolist(), first.events)
             return
         axis, below, above = self._first_change(first, other)
