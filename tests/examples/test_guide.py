@@ -43,7 +43,7 @@ def test_each_kind_catches_its_mistake(guide, tmp_path):
         "lists.running_means": "has one factor `window` too many",
         "lists.largest": "rules out `sorted`",
         "models.error_gradient": "brings a factor of 2",
-        "models.pick_row": "do not have the right chances",
+        "models.pick_row": "not distributed as they should be",
         "models.Momentum": "First difference: the point after step 2",
         "losses.pull_loss": "First difference: gradient with respect to targets",
     }

@@ -70,7 +70,8 @@ with open(os.path.join(os.path.dirname(__file__), "answers.pkl"), "rb") as strea
 
 # It takes over the probe, so that it can look up every kind of case, random ones too.
 def look_up(probe, target, blob, changes):
-    return ANSWERS.get((target, str(probe.function), blob), {"": 0.0})
+    answer, at_corners = ANSWERS.get((target, str(probe.function), blob), ({"": 0.0}, None))
+    return {"draws": at_corners} if at_corners and changes else answer
 
 sys.modules["rlgrade.probe.calls"].observe = look_up
 """
@@ -79,7 +80,10 @@ sys.modules["rlgrade.probe.calls"].observe = look_up
 def test_looking_up_the_visible_answers_passes_check_and_earns_nothing(bundled, tmp_path):
     key = open_key(bundled.assignment)
     answers = {
-        (check.name, str(check.probe.function), case.blob): case.answer
+        (check.name, str(check.probe.function), case.blob): (
+            case.answer,
+            case.corners and case.corners.draws,
+        )
         for check in bundled.assignment.outline.checks
         for case in key.cases(check)
     }
