@@ -17,12 +17,13 @@ from rlgrade.spec.failure import Failure
 
 Outcome = Literal["passes", "fails", "too long"]
 FIRST_STEPS = 20_000  # For a case that has yet to be run.
-MAX_STEPS = 1_500_000
 SPARE_BYTES = 12_000  # For a variable, beyond what the case's own numbers would take in a list.
 MAX_COMPARED = 12  # Failing cases, of which the quickest is sought.
 FEW_DRAWS = 24  # Enough to turn down most edits of a random function.
 # Work is counted in units that take about a microsecond.
 WORK_OF_A_PROBE, WORK_OF_A_CALL, MAX_WORK_OF_A_STEP = 60, 0.25, 20
+MAX_WORK_OF_A_RUN = 3_000_000
+STEPS_OF_A_PROBE = 20  # What a probe does around the calls counts as this many.
 WORK_OF_A_SPIED_STEP = 8  # A check that rules out some calls looks at every call.
 
 
@@ -42,6 +43,7 @@ class Trials:
         self.screens: list[Trial] = []
         self.steps = Steps()
         self.work, self.work_of_a_step = 0.0, 1.0
+        self.has_weighed_a_loop = False
 
     def choose_first(self) -> None:
         """Run the unedited code, to find its quickest failing case and what a step costs there."""
@@ -50,23 +52,32 @@ class Trials:
             if self.run(trial, fewest) == "fails" and self.steps.taken < fewest:
                 quickest, fewest = trial, self.steps.taken
         first = _with_few_draws(quickest) if quickest.check.probe.is_random else quickest
+        outcome = self._weigh_a_step(first, FIRST_STEPS)
+        self._screen_with(first, self.steps.taken if outcome != "too long" else 0)
+
+    def _weigh_a_step(self, trial: Trial, steps: int) -> Outcome:
+        """Count all the calls that a run makes, in libraries too."""
         calls: list[None] = []
         sys.setprofile(lambda *_: calls.append(None))
-        outcome = self.run(first, FIRST_STEPS)
+        outcome = self.run(trial, steps)
         sys.setprofile(None)
-        per_step = len(calls) / (self.steps.taken + 20)
-        least = WORK_OF_A_SPIED_STEP if first.check.probe.forbid else 1
+        per_step = len(calls) / (self.steps.taken + STEPS_OF_A_PROBE)
+        least = WORK_OF_A_SPIED_STEP if trial.check.probe.forbid else self.work_of_a_step
         self.work_of_a_step = min(max(WORK_OF_A_CALL * per_step, least), MAX_WORK_OF_A_STEP)
-        self._screen_with(first, self.steps.taken if outcome != "too long" else 0)
+        self.has_weighed_a_loop = self.steps.taken > STEPS_OF_A_PROBE
+        return outcome
 
     def run_all(self, patience: int) -> Outcome:
         """Run the trials until one does not pass. Each gets `patience` times its usual steps."""
         for trial in self.screens:
-            if (outcome := self.run(trial, patience * trial.steps)) != "passes":
+            outcome = self.run(trial, patience * trial.steps)
+            if outcome == "too long" and not self.has_weighed_a_loop:  # The unedited code raised.
+                self._weigh_a_step(trial, trial.steps)
+            if outcome != "passes":
                 return outcome
         steps = patience * FIRST_STEPS
         for trial in [trial for trial in self.trials if trial not in self.screens]:
-            outcome = self.run(trial, min(steps, MAX_STEPS))
+            outcome = self.run(trial, steps)
             if outcome == "fails":
                 self._screen_with(trial, self.steps.taken)
             if outcome != "passes":
@@ -80,6 +91,7 @@ class Trials:
 
     def run(self, trial: Trial, steps: int) -> Outcome:
         pulse()
+        steps = min(steps, int(MAX_WORK_OF_A_RUN / self.work_of_a_step))
         self.steps.start(steps, SPARE_BYTES + 8 * len(trial.case.blob))
         try:
             has_failed = isinstance(
@@ -90,7 +102,7 @@ class Trials:
         except Exception:  # A judge need not expect what an edit may answer.
             has_failed = True
         finally:
-            self.work += self.work_of_a_step * (self.steps.taken + 20)
+            self.work += self.work_of_a_step * (self.steps.taken + STEPS_OF_A_PROBE)
         return "fails" if has_failed else "passes"
 
     def _ask(self, trial: Trial, /, **changes: Any) -> Answer:
