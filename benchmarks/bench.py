@@ -140,11 +140,11 @@ def gradings(work: Path) -> Iterator[Row]:
 def classes(work: Path) -> Iterator[Row]:
     once([*RLGRADE, "grade-class", write_class(work / "first", 1), "--out", work / "first-out"])
     for label, size, solution, hints, goal in [
-        ("plain", 100, SOLUTIONS / "plain", "cause", 0.25),
-        ("loops", 40, SOLUTIONS / "loops", "cause", 0.6),
-        ("vectors", 40, SOLUTIONS / "vectors", "cause", 0.6),
-        ("mixed", 100, None, "cause", 0.25),
-        ("mixed", 100, None, "line", None),
+        ("plain", 60, SOLUTIONS / "plain", "cause", 0.25),
+        ("loops", 20, SOLUTIONS / "loops", "cause", 0.6),
+        ("vectors", 20, SOLUTIONS / "vectors", "cause", 0.6),
+        ("mixed", 60, None, "cause", 0.25),
+        ("mixed", 60, None, "line", None),
     ]:
         export = write_class(work / f"{label}-{hints}", size, solution)
         settings = work / f"{hints}.toml"

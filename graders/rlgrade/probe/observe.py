@@ -14,7 +14,7 @@ from rlgrade.probe.autograd import value_and_gradients
 from rlgrade.probe.pulse import pulse
 from rlgrade.probe.sampling import Unrepeatable, sample
 from rlgrade.probe.unchanged import require_unchanged
-from rlgrade.spec.answers import Label, Labelled, plain
+from rlgrade.spec.answers import TYPE_LABEL, Label, Labelled, plain
 from rlgrade.spec.check import Answer, Args, Probe
 from rlgrade.spec.failure import Breach
 
@@ -49,7 +49,7 @@ def run_probe(probe: Probe, target: Any, args: Args) -> Answer:
     else:
         answer = dict(found) if isinstance(found, Labelled) else {"": found}
     if probe.same_types:
-        answer["type of the answer"] = "; ".join(map(_types, answer.values()))
+        answer[TYPE_LABEL] = "; ".join(map(_types, answer.values()))
     for name in probe.changes:
         answer[Label(f"{name} after the call", subject=name)] = args[name]
     return answer

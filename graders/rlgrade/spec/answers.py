@@ -19,6 +19,7 @@ MAX_ENTRIES = 200_000  # Of one list or array, so that a reply stays within a fe
 MAX_INT_BITS = 14_000  # Python refuses to write a longer int in decimal.
 NO_RETURN = "a value is None, so a `return` is probably missing."
 WRONG_FORM = "the answer has the wrong type or shape."
+TYPE_LABEL = "type of the answer"  # For a check with `same_types`.
 
 
 class Label(str):

@@ -8,7 +8,7 @@ from rlgrade.judge.frequencies import Event
 from rlgrade.result.diagnosis.chances import chance_relation
 from rlgrade.result.diagnosis.relations import Outcomes, as_code
 from rlgrade.result.values import shown_events
-from rlgrade.spec.answers import Call, plain, subject_of
+from rlgrade.spec.answers import TYPE_LABEL, Call, plain, subject_of
 from rlgrade.spec.failure import Failure
 
 MAX_NAMED = 4
@@ -86,5 +86,7 @@ def _subjects(outcomes: Outcomes) -> str:
     wrong = [as_code(subject) for subject, same in is_right.items() if not same]
     if len(wrong) == len(is_right) or len(wrong) > MAX_NAMED or not is_right.get("", True):
         return ""
+    if wrong == [as_code(TYPE_LABEL)]:
+        return "the answer holds the right values, but in the wrong kind of container."
     verb = "is" if len(wrong) == 1 else "are"
     return f"{listing(wrong)} {verb} wrong, and the rest of the answer is right."
