@@ -32,7 +32,9 @@ class Kernel:
     def run(self, code: str) -> float:
         """Run a cell, and return the seconds until its output is complete."""
         started = time.perf_counter()
-        cell = self.client.execute_cell(self.v4.new_code_cell(code), 0)
+        cells = self.client.nb.cells  # The client looks here for an output that is updated.
+        cells.append(self.v4.new_code_cell(code))
+        cell = self.client.execute_cell(cells[-1], len(cells) - 1)
         self.shown = "".join(each.get("data", {}).get("text/plain", "") for each in cell.outputs)
         return time.perf_counter() - started
 

@@ -28,7 +28,7 @@ MUTANT = "mutant"
 TITLES = {
     "one place": "Planted mistakes in one place",
     "beginner": "Planted slips of beginners",
-    MUTANT: "Sampled mutants, which are easier, since the search knows their like",
+    MUTANT: "Sampled mutants of the reference",
 }
 HANG_SECONDS = 2  # Many mistakes loop for ever.
 
