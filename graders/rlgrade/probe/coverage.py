@@ -1,10 +1,11 @@
 """Finding which of the student's lines a case runs."""
 
 import contextlib
-import sys
 from collections.abc import Callable, Iterator
 from types import FrameType
 from typing import Any
+
+from rlgrade.probe.tracers import traced_by
 
 MAX_STEPS = 50_000  # Lines run. Tracing more than these would keep the student waiting.
 
@@ -32,9 +33,5 @@ def tracing(own_path: Callable[[str], str | None]) -> Iterator[set[tuple[str, in
 
         return on_line if path else None
 
-    before = sys.gettrace()
-    sys.settrace(on_call)
-    try:
+    with traced_by(on_call):
         yield lines
-    finally:
-        sys.settrace(before)

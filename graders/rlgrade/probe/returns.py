@@ -4,13 +4,13 @@ import ast
 import contextlib
 import dis
 import inspect
-import sys
 import traceback
 from collections.abc import Callable, Iterator
 from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
 from rlgrade.probe.brief import container_of, is_scalar, variable
+from rlgrade.probe.tracers import traced_by
 from rlgrade.spec.answers import WrongForm
 from rlgrade.spec.failure import Ending, Return
 from rlgrade.submission import places
@@ -48,12 +48,8 @@ def watching(own_path: Callable[[str], str | None]) -> Iterator[list[Exit]]:
                 exits.append(Exit(own_path(code.co_filename) or "", code, line, value))
         return on_event
 
-    before = sys.gettrace()
-    sys.settrace(on_call)
-    try:
+    with traced_by(on_call):
         yield exits
-    finally:
-        sys.settrace(before)
 
 
 def _has_returned(frame: FrameType) -> bool:

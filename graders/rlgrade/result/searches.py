@@ -2,6 +2,7 @@
 
 import ast
 import dataclasses
+import functools
 from typing import Any
 
 from rlgrade.probe.client import Allowance
@@ -9,6 +10,7 @@ from rlgrade.probe.supervisor import Supervisor
 from rlgrade.result.grading import Grading
 from rlgrade.search.pieces import functions_in
 from rlgrade.search.searching import Request, search
+from rlgrade.spec.assignment import Assignment
 from rlgrade.spec.check import Case, Check, part_of
 from rlgrade.spec.repair import Repair
 from rlgrade.submission.source import parse
@@ -37,7 +39,8 @@ def search_among(grading: Grading, name: str, suspects: dict[Node, float]) -> Re
             failure = failures.get(number)
             has_failed = failure and failure.kind != "skipped"
             (failing if has_failed else passing).append((run.check, case))
-    request = Request(name, failing, passing, _may_loop(grading, name), suspects, _given(grading))
+    given = _given(grading.assignment)
+    request = Request(name, failing, passing, _may_loop(grading, name), suspects, given)
     judges = [run.check.judge.module for run in grading.runs[name] if run.check.judge]
     # The top level and the clock are copies, so that nothing that an edit does reaches the report.
     top_level = TopLevel(files, grading.assignment.names, set(grading.top_level.skipped))
@@ -58,10 +61,11 @@ def _may_loop(grading: Grading, name: str) -> set[Node]:
     return grading.uses.needed_by(name) | looping
 
 
-def _given(grading: Grading) -> set[str]:
+@functools.lru_cache(4)
+def _given(assignment: Assignment) -> set[str]:
     """Dump the functions that were handed out. One that is still so holds no mistake."""
-    outline = grading.assignment.outline
-    stubs = [stub for part in grading.assignment.parts for stub in outline.versions_of_stub(part)]
+    outline = assignment.outline
+    stubs = [stub for part in assignment.parts for stub in outline.versions_of_stub(part)]
     statements = [statement for stub in stubs for statement in parse(stub.encode())]
     return {ast.dump(node) for each in statements for _, node in functions_in(each)}
 
